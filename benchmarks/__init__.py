@@ -1,0 +1,1 @@
+"""Timings beside peers. Run one with ``python -m benchmarks.NAME``."""

@@ -1,0 +1,6 @@
+"""``python -m geomdepth``."""
+
+from geomdepth.cli.main import main
+
+if __name__ == "__main__":
+    main()

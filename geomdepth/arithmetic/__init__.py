@@ -1,0 +1,1 @@
+"""Exact numbers: input conversion, enclosures and integer linear algebra."""

@@ -1,0 +1,170 @@
+"""An interval with rational ends that provably holds a real number."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from geomdepth.arithmetic.conversion import as_integer, as_number
+from geomdepth.arithmetic.text import decimal_text, short_text
+from geomdepth.errors import InputError, UndecidedError
+
+
+def _binary(operation: Callable[[Enclosure, Enclosure], Any]) -> Callable[[Enclosure, Any], Any]:
+    """Let ``operation`` take a plain number too, and decline anything else."""
+
+    def method(self: Enclosure, other: Any) -> Any:
+        if isinstance(other, str):
+            return NotImplemented
+        try:
+            operand = as_enclosure(other)
+        except InputError:
+            if isinstance(other, float) and math.isinf(other):
+                return _beside_infinity(operation, other)
+            if isinstance(other, float):
+                raise
+            return NotImplemented
+        return operation(self, operand)
+
+    return method
+
+
+def _beside_infinity(operation: Callable[[Enclosure, Enclosure], Any], infinity: float) -> Any:
+    """An enclosure compares with an infinity as 0 does with its sign."""
+    result = operation(as_enclosure(0), as_enclosure(1 if infinity > 0 else -1))
+    return result if isinstance(result, bool) else NotImplemented
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Enclosure:
+    """A real number known to lie in ``[lower, upper]``.
+
+    Arithmetic gives enclosures. A comparison is answered only if every value inside gives the
+    same answer; otherwise it raises ``UndecidedError``.
+
+    >>> third = Enclosure("0.33", "0.34")
+    >>> third < 0.5, Fraction(1, 3) in third
+    (True, True)
+    >>> 1 - third
+    Enclosure(33/50, 67/100)
+    >>> third < Fraction(1, 3)
+    Traceback (most recent call last):
+    geomdepth.errors.UndecidedError: [0.33, 0.34] and 1/3 overlap, so < is undecided
+    """
+
+    lower: Fraction
+    upper: Fraction
+
+    def __init__(self, lower: Any, upper: Any) -> None:
+        object.__setattr__(self, "lower", as_number(lower, "lower"))
+        object.__setattr__(self, "upper", as_number(upper, "upper"))
+        if self.lower > self.upper:
+            ends = f"{short_text(self.lower)} is above upper {short_text(self.upper)}"
+            raise InputError(f"lower {ends}")
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the two ends are equal."""
+        return self.lower == self.upper
+
+    @property
+    def value(self) -> Fraction:
+        """The exact value. Raises ``UndecidedError`` if the ends differ."""
+        if not self.is_exact:
+            raise UndecidedError(f"the value is only known to lie in {self}; use .lower and .upper")
+        return self.lower
+
+    @property
+    def width(self) -> Fraction:
+        """``upper - lower``."""
+        return self.upper - self.lower
+
+    @property
+    def midpoint(self) -> Fraction:
+        """The middle of the interval, which ``float()`` rounds."""
+        return (self.lower + self.upper) / 2
+
+    def __float__(self) -> float:
+        return float(self.midpoint)
+
+    def __bool__(self) -> bool:
+        return not self._equals(as_enclosure(0))
+
+    def __contains__(self, value: Any) -> bool:
+        inner = as_enclosure(value)
+        return self.lower <= inner.lower and inner.upper <= self.upper
+
+    def __hash__(self) -> int:
+        return hash(self.lower if self.is_exact else (self.lower, self.upper))
+
+    def __str__(self) -> str:
+        if self.is_exact:
+            return short_text(self.lower)
+        # Enough digits to tell the ends apart, rounded outward so that the text is still true.
+        ratio = max(abs(self.lower), abs(self.upper)) / self.width
+        digits = min(max(int(math.log10(math.ceil(ratio))) + 3, 6), 60)
+        lower = decimal_text(self.lower, digits, "down")
+        return f"[{lower}, {decimal_text(self.upper, digits, 'up')}]"
+
+    def __repr__(self) -> str:
+        ends = f"{short_text(self.lower)}, {short_text(self.upper)}"
+        return f"Enclosure({str(self)[1:-1] if '~' in ends and not self.is_exact else ends})"
+
+    def __format__(self, spec: str) -> str:
+        return (
+            format(float(self), spec) if spec[-1:] in tuple("eEfFgG%") else format(str(self), spec)
+        )
+
+    def _decide(self, other: Enclosure, symbol: str, surely: bool, surely_not: bool) -> bool:
+        if surely or surely_not:
+            return surely
+        raise UndecidedError(f"{self} and {other} overlap, so {symbol} is undecided")
+
+    def _equals(self, other: Enclosure) -> bool:
+        same = self.lower == self.upper == other.lower == other.upper
+        return self._decide(other, "==", same, self.upper < other.lower or other.upper < self.lower)
+
+    def _times(self, other: Enclosure) -> Enclosure:
+        products = [a * b for a in (self.lower, self.upper) for b in (other.lower, other.upper)]
+        return Enclosure(min(products), max(products))
+
+    def _reciprocal(self) -> Enclosure:
+        if self.lower < self.upper and 0 in self:
+            raise UndecidedError(f"cannot divide by {self}, which may be 0")
+        return Enclosure(1 / self.upper, 1 / self.lower)
+
+    def __neg__(self) -> Enclosure:
+        return Enclosure(-self.upper, -self.lower)
+
+    def __abs__(self) -> Enclosure:
+        return Enclosure(max(self.lower, -self.upper, 0), max(-self.lower, self.upper))
+
+    def __pow__(self, exponent: int) -> Enclosure:
+        power = as_integer(exponent, "exponent")
+        if power < 0:
+            return self._reciprocal() ** -power
+        base = self if power % 2 else abs(self)
+        return Enclosure(base.lower**power, base.upper**power)
+
+    __eq__ = _binary(_equals)
+    __lt__ = _binary(lambda a, b: a._decide(b, "<", a.upper < b.lower, a.lower >= b.upper))
+    __le__ = _binary(lambda a, b: a._decide(b, "<=", a.upper <= b.lower, a.lower > b.upper))
+    __gt__ = _binary(lambda a, b: a._decide(b, ">", a.lower > b.upper, a.upper <= b.lower))
+    __ge__ = _binary(lambda a, b: a._decide(b, ">=", a.lower >= b.upper, a.upper < b.lower))
+    __add__ = __radd__ = _binary(lambda a, b: Enclosure(a.lower + b.lower, a.upper + b.upper))
+    __sub__ = _binary(lambda a, b: a + -b)
+    __rsub__ = _binary(lambda a, b: b + -a)
+    __mul__ = __rmul__ = _binary(_times)
+    __truediv__ = _binary(lambda a, b: a._times(b._reciprocal()))
+    __rtruediv__ = _binary(lambda a, b: b._times(a._reciprocal()))
+
+
+def as_enclosure(value: Any) -> Enclosure:
+    """An enclosure as it is, and an exact number as one of width 0."""
+    if isinstance(value, Enclosure):
+        return value
+    number = as_number(value, "value")
+    return Enclosure(number, number)

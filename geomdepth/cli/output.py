@@ -1,0 +1,105 @@
+"""What all commands share: results on stdout, progress and notices on stderr, exit codes."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+from fractions import Fraction
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+from geomdepth import progress
+from geomdepth.arithmetic.enclosure import Enclosure
+from geomdepth.arithmetic.text import decimal_text, full_text, short_text
+from geomdepth.polytope import Halfspace
+
+JsonOption = Annotated[bool, typer.Option("--json", help='Print JSON, with rationals as "p/q".')]
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_QUIET_SECONDS = 0.5
+
+
+class ExitCode(IntEnum):
+    SUCCESS = 0
+    FAILED = 1
+    BAD_INPUT = 2
+    UNDECIDED = 3
+
+
+def printable(text: str) -> str:
+    """Users' text with nothing left in it that a terminal would obey."""
+    return _CONTROL_CHARACTERS.sub("?", text)
+
+
+def notify(kind: str, message: object) -> None:
+    print(f"{kind}: {printable(str(message))}", file=sys.stderr)
+
+
+def number_text(value: Fraction | int | Enclosure) -> str:
+    """A number for people: exact where that is short, with a decimal beside it."""
+    if isinstance(value, Enclosure):
+        return number_text(value.lower) if value.is_exact else str(value)
+    text = short_text(value)
+    return f"{text} ({decimal_text(value)})" if "/" in text else text
+
+
+def print_fields(fields: Iterable[tuple[str, str | Iterable[str]]]) -> None:
+    """Print labelled values in two columns; a value may take several lines."""
+    rows = [(label, [value] if isinstance(value, str) else list(value)) for label, value in fields]
+    width = max(len(label) for label, _ in rows) + 2
+    for label, lines in rows:
+        for i, line in enumerate(lines):
+            print(printable(f"{label if i == 0 else '':{width}}{line}"))
+
+
+def _jsonable(value: Any) -> Any:
+    if isinstance(value, Fraction):
+        return full_text(value)
+    if isinstance(value, Enclosure):
+        return {"lower": value.lower, "upper": value.upper}
+    if isinstance(value, Halfspace):
+        return {"normal": list(map(full_text, value.normal)), "offset": full_text(value.offset)}
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"{type(value).__name__} has no JSON form")
+
+
+def print_json(document: Any) -> None:
+    """Print a result. Fractions become strings, and enclosures ``{"lower", "upper"}``."""
+    print(json.dumps(document, indent=2, default=_jsonable))
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    """Draw the library's progress reports on a terminal, once the work has proved slow."""
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        yield
+        return
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn())
+    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
+    task = bar.add_task("", total=None)
+    next_draw = time.monotonic() + _QUIET_SECONDS
+
+    def draw(description: str, done: int, total: int | None) -> None:
+        nonlocal next_draw
+        if time.monotonic() >= next_draw:
+            next_draw = time.monotonic() + 0.1
+            bar.tasks[0].total = total
+            counts = f"{done:,}" if total is None else f"{done:,} of {total:,}"
+            bar.update(task, description=f"{description}: {counts}", completed=done)
+            bar.start()
+
+    try:
+        with progress.listening(draw):
+            yield
+    finally:
+        bar.stop()

@@ -1,0 +1,1 @@
+"""Halfspace (Tukey) depth, its regions and its median."""

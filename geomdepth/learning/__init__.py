@@ -1,0 +1,1 @@
+"""Version spaces, Bayes depth, online learners, margins and boosting."""

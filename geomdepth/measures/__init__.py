@@ -1,0 +1,1 @@
+"""Probability measures whose halfspace masses can be computed or enclosed."""

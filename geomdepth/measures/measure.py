@@ -1,0 +1,33 @@
+"""What every probability measure offers."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from fractions import Fraction
+from typing import Any
+
+from geomdepth.arithmetic.enclosure import Enclosure
+from geomdepth.arithmetic.immutable import Immutable
+
+
+class Measure(Immutable, ABC):
+    """A probability measure on R^n. Rational quantities are exact, and the others enclosed."""
+
+    @property
+    @abstractmethod
+    def ambient_dim(self) -> int:
+        """The number of coordinates."""
+
+    @property
+    @abstractmethod
+    def centroid(self) -> tuple[Fraction, ...] | tuple[Enclosure, ...]:
+        """The mean."""
+
+    @property
+    @abstractmethod
+    def rho(self) -> Fraction | float | None:
+        """The concavity of the density: a rational or ``math.inf``; ``None`` if it has none."""
+
+    @abstractmethod
+    def mass(self, halfspace: Any) -> Fraction | Enclosure:
+        """The probability of a closed ``Halfspace``, or of a pair ``(normal, offset)``."""

@@ -1,0 +1,145 @@
+"""The exact incremental cut of a pointed cone: one step of the double description method."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+from flint import fmpz_mat
+
+from geomdepth import limits
+from geomdepth.arithmetic.linalg import IntVector, dot, primitive
+from geomdepth.polytope.bitsets import bitset, members, transpose
+
+_FILTER_FROM_RAYS = 48
+
+
+def _scaled_floats(vector: IntVector) -> list[float]:
+    """The vector over a power of two, correctly rounded, with entries in (-1, 1)."""
+    scale = 1 << max(map(abs, vector)).bit_length()
+    return [entry / scale for entry in vector]
+
+
+class Cone:
+    """The cone ``row . y >= 0`` over its rows, as extreme rays and the edges between them.
+
+    ``rays``, ``tight`` (the set of rows that vanish on the ray) and ``neighbours`` are keyed
+    by a slot, which is used again once its ray is cut off.
+    """
+
+    def __init__(self, rows: Sequence[IntVector], rays: Sequence[IntVector], tight: Sequence[int]):
+        self.rows = list(rows)
+        self.width = len(rays[0])
+        self.rays = dict(enumerate(rays))
+        self.tight = dict(enumerate(tight))
+        self.neighbours: dict[int, set[int]] = {slot: set() for slot in self.rays}
+        self._free_slots: list[int] = []
+        self._floats = np.zeros((0, self.width))
+        self._without_floats = set(self.rays)
+        self._link(list(self.rays))
+
+    @classmethod
+    def simplicial(cls, rows: Sequence[IntVector]) -> Cone:
+        """The cone of a square, invertible matrix."""
+        inverse, _ = fmpz_mat(list(rows)).inv().transpose().numer_denom()
+        rays = [primitive([int(entry) for entry in ray]) for ray in inverse.tolist()]
+        everything = (1 << len(rows)) - 1
+        return cls(rows, rays, [everything ^ (1 << i) for i in range(len(rows))])
+
+    def cut(self, row: IntVector) -> bool:
+        """Add ``row . y >= 0``. A row that removes nothing is not kept, and gives ``False``."""
+        rays, tight, neighbours = self.rays, self.tight, self.neighbours
+        values = {slot: dot(row, rays[slot]) for slot in self._maybe_not_inside(row)}
+        outside = [slot for slot, value in values.items() if value < 0]
+        if not outside:
+            return False
+        flag = 1 << len(self.rows)
+        self.rows.append(row)
+        on_plane = [slot for slot, value in values.items() if value == 0]
+        for slot in on_plane:
+            tight[slot] |= flag
+        crossings = []
+        for gone in outside:
+            gone_ray, gone_tight, below = rays.pop(gone), tight.pop(gone), values[gone]
+            for other in neighbours.pop(gone):
+                neighbours[other].remove(gone)
+                above = values.get(other)
+                if above is None:
+                    above = values[other] = dot(row, rays[other])
+                if above > 0:
+                    ray = [
+                        above * a - below * b for a, b in zip(gone_ray, rays[other], strict=True)
+                    ]
+                    crossings.append((primitive(ray), gone_tight & tight[other] | flag, other))
+        limits.FACES.check(len(rays) + len(crossings), "too many vertices or facets")
+        self._free_slots += outside
+        for crossing, crossing_tight, inner in crossings:
+            slot = self._free_slots.pop() if self._free_slots else len(rays)
+            rays[slot], tight[slot], neighbours[slot] = crossing, crossing_tight, {inner}
+            neighbours[inner].add(slot)
+            self._without_floats.add(slot)
+            on_plane.append(slot)
+        self._link(on_plane, flag)
+        return True
+
+    def _maybe_not_inside(self, row: IntVector) -> list[int]:
+        """All slots but those where floats prove ``row . ray > 0``."""
+        if len(self.rays) < _FILTER_FROM_RAYS:
+            return list(self.rays)
+        used = len(self.rays) + len(self._free_slots)
+        if len(self._floats) < used:
+            self._floats = np.resize(self._floats, (2 * used, self.width))
+        if fresh := [slot for slot in self._without_floats if slot in self.rays]:
+            self._floats[fresh] = [_scaled_floats(self.rays[slot]) for slot in fresh]
+        self._without_floats.clear()
+        floats, normal = self._floats[:used], np.array(_scaled_floats(row))
+        # Two conversions and a sum of products err by under (width + 3) 2^-53 times the sum of
+        # absolute products. The bound is twice that, and 1e-300 covers underflow.
+        with np.errstate(under="ignore"):
+            error = (self.width + 3) * 2.0**-52 * (np.abs(floats) @ np.abs(normal)) + 1e-300
+            unsure = np.flatnonzero(floats @ normal <= error).tolist()
+        return [slot for slot in unsure if slot in self.rays]
+
+    def _link(self, face: list[int], shared: int = 0) -> None:
+        """Find the edges among ``face``, which is all rays tight on the rows ``shared``."""
+        tight, neighbours, needed = self.tight, self.neighbours, self.width - 2
+        # A simple ray has independent tight rows, so leaving out any one of them gives an edge.
+        simple, degenerate = [], []
+        open_edges: dict[int, int] = {}
+        for slot in face:
+            rows = tight[slot]
+            if rows.bit_count() > needed + 1:
+                degenerate.append(slot)
+                continue
+            simple.append(slot)
+            remaining = rows ^ shared
+            while remaining:
+                left_out = remaining & -remaining
+                remaining ^= left_out
+                other = open_edges.setdefault(rows ^ left_out, slot)
+                if other != slot:
+                    neighbours[slot].add(other)
+                    neighbours[other].add(slot)
+        if not degenerate:
+            return
+        edges = [
+            (a, b)
+            for a in degenerate
+            for b in simple
+            if (tight[a] & tight[b]).bit_count() >= needed
+        ]
+        # Two degenerate rays are adjacent when no third ray is tight on all their common rows.
+        holders = transpose([tight[slot] for slot in face], len(self.rows))
+        position = {slot: i for i, slot in enumerate(face)}
+        for a, b in combinations(degenerate, 2):
+            common = tight[a] & tight[b]
+            if common.bit_count() >= needed:
+                together = (1 << len(face)) - 1
+                for index in members(common):
+                    together &= holders[index]
+                if together == bitset((position[a], position[b])):
+                    edges.append((a, b))
+        for a, b in edges:
+            neighbours[a].add(b)
+            neighbours[b].add(a)

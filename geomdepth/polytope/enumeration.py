@@ -1,0 +1,110 @@
+"""The extreme rays of a pointed cone, by cddlib or by the built-in engine."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
+from typing import NamedTuple
+
+from geomdepth import progress
+from geomdepth.arithmetic.linalg import IntVector, dot, independent_rows, integer_direction
+from geomdepth.errors import InputError, LimitError
+from geomdepth.polytope.bitsets import bitset
+from geomdepth.polytope.cone import Cone
+
+ENGINES = ("auto", "cddlib", "builtin")
+
+# cddlib cannot be interrupted, so "auto" gives it only work that is sure to be short.
+_CDDLIB_MAX_ROWS = 40
+_CDDLIB_MAX_RAYS = 150
+# pycddlib passes numbers as text, and Python refuses to convert more than 4,300 digits.
+_CDDLIB_MAX_BITS = 14_000
+
+
+class DoubleDescription(NamedTuple):
+    """Rows that define a cone, its extreme rays, and the set of rows tight on each ray."""
+
+    rows: list[IntVector]
+    rays: list[IntVector]
+    tight: list[int]
+
+    @classmethod
+    def of(cls, cone: Cone) -> DoubleDescription:
+        return cls(cone.rows, list(cone.rays.values()), [cone.tight[slot] for slot in cone.rays])
+
+
+@cache
+def cddlib_available() -> bool:
+    try:
+        import_module("cdd.gmp")
+    except ImportError:
+        return False
+    return True
+
+
+def check_engine(engine: str) -> None:
+    if engine not in ENGINES:
+        raise InputError(f"engine must be one of {', '.join(ENGINES)}, not {engine!r}")
+    if engine == "cddlib" and not cddlib_available():
+        raise InputError(
+            "engine 'cddlib' needs pycddlib: install the extra 'cdd', or use 'builtin'"
+        )
+
+
+def _most_rays(count: int, dim: int) -> int:
+    """McMullen's upper bound on the facets of a ``dim``-polytope with ``count`` vertices."""
+    half, rest = dim // 2, (dim + 1) // 2
+    return math.comb(count - rest, half) + (math.comb(count - half - 1, rest - 1) if rest else 0)
+
+
+def _fits_cddlib(rows: Sequence[IntVector]) -> bool:
+    """Whether every minor of the rows is short enough, by Hadamard's bound."""
+    width = len(rows[0])
+    bits = max(max(map(abs, row)) for row in rows).bit_length()
+    return width * (bits + width.bit_length()) <= _CDDLIB_MAX_BITS
+
+
+def chosen_engine(rows: Sequence[IntVector], engine: str) -> str:
+    if engine != "auto":
+        return engine
+    small = len(rows) <= _CDDLIB_MAX_ROWS and (
+        _most_rays(len(rows), len(rows[0]) - 1) <= _CDDLIB_MAX_RAYS
+    )
+    return "cddlib" if small and _fits_cddlib(rows) and cddlib_available() else "builtin"
+
+
+def extreme_rays(rows: Sequence[IntVector], engine: str) -> DoubleDescription:
+    """Enumerate ``{y : row . y >= 0}``, whose rows must have full column rank."""
+    if chosen_engine(rows, engine) == "cddlib":
+        return _by_cddlib(rows)
+    return _by_cuts(rows)
+
+
+def _by_cddlib(rows: Sequence[IntVector]) -> DoubleDescription:
+    if not _fits_cddlib(rows):
+        raise LimitError("pycddlib cannot pass numbers over 4,300 digits; use engine='builtin'")
+    import cdd.gmp
+
+    # A zero constant column makes it a cone to cddlib, which then adds no row of its own.
+    matrix = cdd.gmp.matrix_from_array([[0, *row] for row in rows], rep_type=cdd.RepType.INEQUALITY)
+    polyhedron = cdd.gmp.polyhedron_from_matrix(matrix, row_order=cdd.RowOrderType.MIN_INDEX)
+    generators = cdd.gmp.copy_generators(polyhedron).array
+    rays = [integer_direction(generator[1:]) for generator in generators if generator[0] == 0]
+    tight = [bitset(i for i, row in enumerate(rows) if dot(row, ray) == 0) for ray in rays]
+    return DoubleDescription(list(rows), rays, tight)
+
+
+def _by_cuts(rows: Sequence[IntVector]) -> DoubleDescription:
+    # Sorted order suits structured input. Many rows in few dimensions do better shuffled,
+    # which keeps the expected number of rays made and discarded small.
+    ordered = sorted(rows)
+    if len(rows) > 8 * len(rows[0]):
+        random.Random(0).shuffle(ordered)
+    cone = Cone.simplicial([ordered[i] for i in independent_rows(ordered)])
+    for done, row in enumerate(ordered, 1):
+        cone.cut(row)
+        progress.report("enumerating faces", done, len(ordered))
+    return DoubleDescription.of(cone)

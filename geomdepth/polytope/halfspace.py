@@ -1,0 +1,61 @@
+"""A closed halfspace in lowest terms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from geomdepth.arithmetic.conversion import as_number, as_vector, entries
+from geomdepth.arithmetic.linalg import IntVector, dot, integer_direction
+from geomdepth.arithmetic.text import short_text, vector_text
+from geomdepth.errors import InputError
+
+
+@dataclass(frozen=True, order=True, repr=False)
+class Halfspace:
+    """The set ``normal . x <= offset``, scaled to coprime integers. It unpacks as that pair.
+
+    >>> Halfspace([0.5, 1], "1/3")
+    Halfspace(normal=(3, 6), offset=2)
+    """
+
+    normal: IntVector
+    offset: int
+
+    def __init__(self, normal: Any, offset: Any) -> None:
+        row = integer_direction((*as_vector(normal, "normal"), as_number(offset, "offset")))
+        object.__setattr__(self, "normal", row[:-1])
+        object.__setattr__(self, "offset", row[-1])
+
+    def contains(self, x: Any) -> bool:
+        """Whether ``x`` is inside or on the boundary.
+
+        >>> Halfspace([1, 1], 0.3).contains([0.1, 0.2])
+        True
+        """
+        return bool(dot(self.normal, as_vector(x, "x", len(self.normal))) <= self.offset)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.normal, self.offset))
+
+    def __repr__(self) -> str:
+        return f"Halfspace(normal={vector_text(self.normal)}, offset={short_text(self.offset)})"
+
+
+def slack_row(halfspace: Halfspace) -> IntVector:
+    """The row ``r`` for which the halfspace is ``r . (1, x) >= 0``."""
+    return (halfspace.offset, *[-entry for entry in halfspace.normal])
+
+
+def from_slack_row(row: IntVector) -> Halfspace:
+    """The halfspace ``row . (1, x) >= 0``."""
+    return Halfspace([-entry for entry in row[1:]], row[0])
+
+
+def as_halfspace(value: Any, dim: int) -> Halfspace:
+    """A ``Halfspace`` or a pair ``(normal, offset)``, checked to lie in dimension ``dim``."""
+    pair = entries(value, "halfspace")
+    if len(pair) != 2:
+        raise InputError("halfspace: expected a Halfspace or a pair (normal, offset)")
+    return Halfspace(as_vector(pair[0], "normal", dim), pair[1])

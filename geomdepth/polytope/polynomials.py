@@ -1,0 +1,34 @@
+"""Reading a SymPy polynomial as exact coefficients."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any
+
+from geomdepth.arithmetic.conversion import as_number, entries, is_sequence
+from geomdepth.errors import InputError
+
+
+def coefficients(polynomial: Any, symbols: Any, dim: int) -> dict[tuple[int, ...], Fraction]:
+    """The coefficient of each monomial in ``symbols``. Text is refused, never evaluated."""
+    import sympy
+
+    names = entries(symbols, "symbols") if is_sequence(symbols) else [symbols]
+    if not all(isinstance(name, sympy.Symbol) for name in names) or len(set(names)) != len(names):
+        raise InputError("symbols must be distinct SymPy symbols")
+    if len(names) != dim:
+        raise InputError(f"there are {len(names)} symbols, but the dimension is {dim}")
+    if isinstance(polynomial, sympy.Poly):
+        polynomial = polynomial.as_expr()
+    if not isinstance(polynomial, sympy.Expr):
+        return {(0,) * dim: as_number(polynomial, "polynomial (a SymPy expression or a number)")}
+    # Floats become decimals before expansion, which would round their products.
+    decimals = {
+        number: sympy.Rational(*as_number(number, "polynomial").as_integer_ratio())
+        for number in polynomial.atoms(sympy.Float)
+    }
+    try:
+        terms = sympy.Poly(polynomial.xreplace(decimals), *names).terms()
+    except sympy.PolynomialError:
+        raise InputError(f"{polynomial} is not a polynomial in {tuple(names)}") from None
+    return {exponent: as_number(value, "a coefficient") for exponent, value in terms}

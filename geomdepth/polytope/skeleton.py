@@ -1,0 +1,175 @@
+"""The canonical form of a polytope, and how points, inequalities or a cut cone reach it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cmp_to_key
+from typing import NamedTuple
+
+from geomdepth.arithmetic.linalg import IntVector, dot, echelon, nullspace, primitive
+from geomdepth.arithmetic.text import vector_text
+from geomdepth.errors import UnboundedError
+from geomdepth.polytope.bitsets import bitset, members, transpose
+from geomdepth.polytope.cone import Cone
+from geomdepth.polytope.enumeration import DoubleDescription, chosen_engine, extreme_rays
+
+
+class Skeleton(NamedTuple):
+    """A polytope in homogeneous integers: the same set always gives the same skeleton.
+
+    ``points`` are the vertices ``(w, w * x)``, sorted by ``x``. ``facets`` are rows with
+    ``row . point >= 0``, and ``incidence`` is the set of points on each, ascending.
+    ``equations`` vanish on every point. ``chart`` is the columns, 0 first, that parametrise the
+    affine hull; facets are zero in the others.
+    """
+
+    width: int
+    points: tuple[IntVector, ...] = ()
+    facets: tuple[IntVector, ...] = ()
+    incidence: tuple[int, ...] = ()
+    equations: tuple[IntVector, ...] = ()
+    chart: tuple[int, ...] = ()
+
+    def cone(self) -> Cone:
+        """The cone over a polytope that is not empty, ready to be cut."""
+        on_equations = bitset(range(len(self.facets), len(self.facets) + len(self.equations)))
+        tight = [rows | on_equations for rows in transpose(self.incidence, len(self.points))]
+        return Cone(self.facets + self.equations, self.points, tight)
+
+    def in_chart(self, vector: Sequence[int]) -> IntVector:
+        return tuple([vector[column] for column in self.chart])
+
+
+def _compare_points(a: IntVector, b: IntVector) -> int:
+    for x, y in zip(a, b, strict=True):
+        if difference := x * b[0] - y * a[0]:
+            return difference
+    return 0
+
+
+_POINT_ORDER = cmp_to_key(_compare_points)
+
+
+def _irredundant(found: DoubleDescription) -> dict[int, int]:
+    """One row for each facet of the cone, with the set of rays on it."""
+    all_rays = (1 << len(found.rays)) - 1
+    on_row = transpose(found.tight, len(found.rows))
+    first_row = {rays: row for row, rays in enumerate(on_row) if rays not in (0, all_rays)}
+    facets = {}
+    for rays, row in first_row.items():
+        covering = -1
+        for ray in members(rays):
+            covering &= found.tight[ray]
+        if all(on_row[other] in (rays, all_rays) for other in members(covering)):
+            facets[row] = rays
+    return facets
+
+
+def _canonical(points: Sequence[IntVector], facets: Iterable[tuple[IntVector, int]]) -> Skeleton:
+    """Sort the vertices, find the affine hull, and reduce the facets by its equations."""
+    width = len(points[0])
+    order = sorted(range(len(points)), key=lambda i: _POINT_ORDER(points[i]))
+    place = {old: new for new, old in enumerate(order)}
+    span = echelon(points)
+    equations = nullspace(list(span.values()), width) if len(span) < width else []
+    solved_for = [column for column in range(width) if column not in span]
+    reduced = []
+    for row, on_facet in facets:
+        for column, equation in zip(solved_for, equations, strict=True):
+            pairs = zip(row, equation, strict=True)
+            row = primitive([equation[column] * a - row[column] * b for a, b in pairs])
+        reduced.append((bitset(place[i] for i in members(on_facet)), row))
+    reduced.sort()
+    return Skeleton(
+        width,
+        tuple(points[i] for i in order),
+        tuple(row for _, row in reduced),
+        tuple(on_facet for on_facet, _ in reduced),
+        tuple(equations),
+        tuple(span),
+    )
+
+
+def from_cone(found: DoubleDescription, width: int) -> Skeleton:
+    """The polytope whose vertices are the rays, all of which have ``w > 0``."""
+    if not found.rays:
+        return Skeleton(width)
+    facets = _irredundant(found)
+    return _canonical(found.rays, [(found.rows[row], rays) for row, rays in facets.items()])
+
+
+def _spread(vector: IntVector, columns: Sequence[int], width: int) -> IntVector:
+    """``vector`` placed in ``columns``, with zeros elsewhere."""
+    entries = dict(zip(columns, vector, strict=True))
+    return tuple([entries.get(column, 0) for column in range(width)])
+
+
+def _line_through(a: IntVector, b: IntVector) -> IntVector:
+    """The row that is positive to the left of the step from ``a`` to ``b`` in the plane."""
+    return (a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0])
+
+
+def _planar_hull(points: Iterable[IntVector]) -> DoubleDescription:
+    """Andrew's monotone chain, which takes n log n steps where cutting takes n^2."""
+    ordered = sorted(points, key=_POINT_ORDER)
+    ring: list[IntVector] = []
+    for sweep in (ordered, ordered[::-1]):
+        chain: list[IntVector] = []
+        for point in sweep:
+            while len(chain) > 1 and dot(_line_through(chain[-2], chain[-1]), point) <= 0:
+                chain.pop()
+            chain.append(point)
+        ring += chain[:-1]
+    sides = [(i, (i + 1) % len(ring)) for i in range(len(ring))]
+    rows = [primitive(_line_through(ring[i], ring[j])) for i, j in sides]
+    return DoubleDescription(ring, rows, [bitset(side) for side in sides])
+
+
+def from_points(points: Iterable[IntVector], width: int, engine: str) -> Skeleton:
+    """The convex hull of homogeneous points."""
+    distinct = list(dict.fromkeys(points))
+    if len(distinct) <= 1:
+        return _canonical(distinct, []) if distinct else Skeleton(width)
+    chart = list(echelon(distinct))
+    full_point = {tuple([point[column] for column in chart]): point for point in distinct}
+    # The facets are the extreme rays of the cone of rows that hold on every point.
+    rows = list(full_point)
+    engine = chosen_engine(rows, engine)
+    planar = len(chart) == 3 and engine == "builtin"
+    found = _planar_hull(rows) if planar else extreme_rays(rows, engine)
+    on_vertex = _irredundant(found)
+    incidence = transpose(list(on_vertex.values()), len(found.rays))
+    facets = [_spread(ray, chart, width) for ray in found.rays]
+    vertices = [full_point[found.rows[row]] for row in on_vertex]
+    return _canonical(vertices, zip(facets, incidence, strict=True))
+
+
+def unbounded(ray: Sequence[int]) -> UnboundedError:
+    direction = primitive(ray)
+    message = f"the set is unbounded: it runs on forever in the direction {vector_text(direction)}"
+    return UnboundedError(message, direction)
+
+
+def from_rows(
+    inequalities: Iterable[IntVector], equations: Sequence[IntVector], width: int, engine: str
+) -> Skeleton:
+    """The points with ``row . (1, x) >= 0`` for the inequalities and ``= 0`` for the equations."""
+    rows = list(dict.fromkeys([_spread((1,), [0], width), *inequalities]))
+    # Work in a subspace that solves the equations and meets each line of the set once.
+    lines = nullspace([*rows, *equations], width)
+    basis = nullspace([*equations, *lines], width)
+    if not basis:
+        return Skeleton(width)
+    if len(basis) == width:
+        found = extreme_rays(rows, engine)
+    else:
+        full_row = {primitive([dot(row, vector) for vector in basis]): row for row in rows}
+        inner = extreme_rays(list(full_row), engine)
+        columns = list(zip(*basis, strict=True))
+        rays = [primitive([dot(ray, column) for column in columns]) for ray in inner.rays]
+        found = DoubleDescription([full_row[row] for row in inner.rows], rays, inner.tight)
+    if not any(ray[0] for ray in found.rays):
+        return Skeleton(width)
+    if directions := lines + [ray for ray in found.rays if ray[0] == 0]:
+        raise unbounded(min(directions)[1:])
+    return from_cone(found, width)

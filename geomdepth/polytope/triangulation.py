@@ -1,0 +1,130 @@
+"""The pulling triangulation, held as a graph of faces so that each face is worked out once.
+
+A face is the union of the cones from its lowest vertex over those of its facets that miss that
+vertex. Each path down the graph is one simplex: a cube has d! paths, but only 2^d faces here.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from flint import fmpq
+
+from geomdepth import limits, progress
+from geomdepth.arithmetic.linalg import IntVector, determinant, dot, primitive
+from geomdepth.polytope.bitsets import lowest, maximal, members
+from geomdepth.polytope.skeleton import Skeleton
+
+Simplex = tuple[int, ...]
+
+
+class Pulled(NamedTuple):
+    """A face of dimension k. Its size is k! times its volume, projected on its own chart.
+
+    A simplex has all its vertices as ``apexes``, and its size as ``own_size``. Any other face
+    has one apex, and its size is the sum of ``height * size`` over its ``bases``.
+    """
+
+    apexes: Simplex
+    bases: list[tuple[fmpq, int]]
+    own_size: fmpq
+
+
+def simplex_size(points: Iterable[IntVector]) -> fmpq:
+    """k! times the volume of the simplex on k + 1 homogeneous points of R^k."""
+    rows = list(points)
+    return fmpq(abs(determinant(rows)), math.prod([row[0] for row in rows]))
+
+
+def pulled_faces(skeleton: Skeleton) -> dict[int, Pulled]:
+    """The faces that pulling meets, by vertex set, each after its bases; the polytope is last."""
+    faces: dict[int, Pulled] = {}
+
+    def in_chart(vertex: int, chart: tuple[int, ...]) -> IntVector:
+        point = skeleton.points[vertex]
+        return tuple([point[column] for column in chart])
+
+    def add_simplex(face: int, chart: tuple[int, ...]) -> None:
+        vertices = tuple(members(face))
+        faces[face] = Pulled(vertices, [], simplex_size(in_chart(v, chart) for v in vertices))
+
+    def visit(face: int, chart: tuple[int, ...], facets: dict[int, IntVector]) -> None:
+        apex = lowest(face)
+        apex_point = in_chart(apex, chart)
+        bases = []
+        for base, row in facets.items():
+            if base >> apex & 1:
+                continue
+            # Solving for the last column in use gives a face the same chart along every path.
+            solved = max(i for i, entry in enumerate(row) if entry)
+            bases.append((fmpq(dot(row, apex_point), abs(row[solved]) * apex_point[0]), base))
+            if base not in faces:
+                base_chart = chart[:solved] + chart[solved + 1 :]
+                if base.bit_count() == len(base_chart):
+                    add_simplex(base, base_chart)
+                else:
+                    visit(base, base_chart, _facets_within(base, solved, facets))
+        faces[face] = Pulled((apex,), bases, fmpq())
+        limits.FACES.check(len(faces), "too many faces to measure")
+        progress.report("measuring faces", len(faces))
+
+    whole = (1 << len(skeleton.points)) - 1
+    if len(skeleton.points) == len(skeleton.chart):
+        add_simplex(whole, skeleton.chart)
+    else:
+        rows = map(skeleton.in_chart, skeleton.facets)
+        visit(whole, skeleton.chart, dict(zip(skeleton.incidence, rows, strict=True)))
+    return faces
+
+
+def _facets_within(base: int, solved: int, facets: dict[int, IntVector]) -> dict[int, IntVector]:
+    """The facets of ``base``, in its chart, from the facets of a face one dimension up."""
+    plane = facets[base]
+    if plane[solved] < 0:
+        plane = tuple([-entry for entry in plane])
+    fewest = len(plane) - 2
+    meeting = {
+        ridge: row
+        for other, row in facets.items()
+        if (ridge := other & base).bit_count() >= fewest and other != base
+    }
+    result = {}
+    for ridge in maximal(meeting):
+        row = meeting[ridge]
+        reduced = [plane[solved] * a - row[solved] * b for a, b in zip(row, plane, strict=True)]
+        del reduced[solved]
+        result[ridge] = primitive(reduced)
+    return result
+
+
+def boundary_simplices(skeleton: Skeleton) -> list[list[Simplex]]:
+    """For each facet, simplices that tile it. Those of neighbouring facets meet face to face."""
+    tilings: dict[int, list[Simplex]] = {}
+
+    def tile(face: int, corners: int, siblings: Iterable[int]) -> list[Simplex]:
+        if face.bit_count() == corners:
+            return [tuple(members(face))]
+        if face not in tilings:
+            apex = lowest(face)
+            facets = sorted(maximal(face & other for other in siblings if other != face))
+            bases = [tile(base, corners - 1, facets) for base in facets if not base >> apex & 1]
+            limits.FACES.check(sum(map(len, bases)), "too many simplices on the boundary")
+            tilings[face] = [(apex, *simplex) for base in bases for simplex in base]
+        return tilings[face]
+
+    result, count = [], 0
+    for facet in skeleton.incidence:
+        result.append(tile(facet, len(skeleton.chart) - 1, skeleton.incidence))
+        count += len(result[-1])
+        limits.FACES.check(count, "too many simplices on the boundary")
+    return result
+
+
+def simplices(skeleton: Skeleton) -> list[Simplex]:
+    """Simplices, as indices of vertices, that tile a polytope that is not empty."""
+    if len(skeleton.points) == 1:
+        return [(0,)]
+    tilings = zip(skeleton.incidence, boundary_simplices(skeleton), strict=True)
+    return [(0, *simplex) for facet, tiling in tilings if not facet & 1 for simplex in tiling]

@@ -1,0 +1,1 @@
+"""The claims of the two texts, as checks on random instances."""
