@@ -1,0 +1,251 @@
+"""Finite concept classes, their prediction rules, and Bayes depth."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping
+from fractions import Fraction
+from functools import cached_property
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from geomdepth.arithmetic.conversion import Vector, as_integer, as_number, as_weights, entries
+from geomdepth.arithmetic.immutable import Immutable
+from geomdepth.arithmetic.linalg import dot
+from geomdepth.arithmetic.text import short_text
+from geomdepth.errors import EmptyError, InputError
+
+Rule = tuple[Any, ...]
+LossTable = dict[tuple[Any, Any], Fraction]
+
+
+def _label(value: Any, name: str) -> Any:
+    if isinstance(value, np.floating):
+        value = float(np.format_float_scientific(value, unique=True))
+    elif isinstance(value, np.generic):
+        value = value.item()
+    try:
+        hash(value)
+    except TypeError:
+        raise InputError(f"{name}: a {type(value).__name__} cannot be a label") from None
+    if value is None or type(value).__name__ == "NAType" or value != value:
+        raise InputError(f"{name}: the label is missing or NaN")
+    return value
+
+
+def _labels(values: Any, name: str) -> Rule:
+    return tuple(_label(value, f"{name}[{i}]") for i, value in enumerate(entries(values, name)))
+
+
+def _table(label_table: Any) -> tuple[Rule, ...]:
+    rows = entries(label_table, "label_table")
+    table = tuple(_labels(row, f"label_table[{i}]") for i, row in enumerate(rows))
+    if not table or not table[0]:
+        raise InputError("label_table needs at least one concept and one instance")
+    for i, row in enumerate(table):
+        if len(row) != len(table[0]):
+            raise InputError(
+                f"label_table is ragged: label_table[{i}] has {len(row)} labels, "
+                f"but label_table[0] has {len(table[0])}"
+            )
+    return table
+
+
+def _in_order(labels: Iterable[Any]) -> Rule:
+    by_text = sorted(set(labels), key=repr)
+    try:
+        return tuple(sorted(by_text))
+    except TypeError:
+        return tuple(by_text)
+
+
+def _predictions_in(loss: Any) -> Rule:
+    if not isinstance(loss, Mapping):
+        return ()
+    if not all(isinstance(key, tuple) and len(key) == 2 for key in loss):
+        raise InputError("the keys of loss must be pairs (predicted, true)")
+    return _labels([predicted for predicted, _ in loss], "loss")
+
+
+def _loss_table(loss: Any, predictions: Rule, truths: Rule) -> LossTable:
+    if not callable(loss) and not isinstance(loss, Mapping):
+        raise InputError("loss must be a function or a dict of (predicted, true)")
+    table = {}
+    for pair in product(predictions, truths):
+        if not callable(loss) and pair not in loss:
+            raise InputError(f"loss has no entry for {pair!r}")
+        table[pair] = as_number(loss(*pair) if callable(loss) else loss[pair], f"loss{pair!r}")
+        if table[pair] < 0:
+            raise InputError(f"loss{pair!r} is {short_text(table[pair])}; it must not be negative")
+    return table
+
+
+class ConceptClass(Immutable):
+    """A finite class with a probability: a row of labels per concept, a column per instance.
+
+    ``loss`` is a function or a dict of ``(predicted, true)``, by default the zero-one loss.
+    ``labels`` adds predictions that no concept makes, such as abstaining. Ties go to the least
+    label, so nothing depends on the order of the rows.
+
+    >>> C = ConceptClass([[1, 1, -1], [1, -1, 1], [-1, 1, 1]])
+    >>> C.bayes_rule, C.error(C.bayes_rule), C.error(C.bayes_point())
+    ((1, 1, 1), Fraction(1, 3), Fraction(4, 9))
+    """
+
+    label_table: tuple[Rule, ...]
+    weights: Vector
+    labels: Rule
+    _losses: LossTable | None
+
+    def __init__(
+        self, label_table: Any, weights: Any = None, loss: Any = None, *, labels: Any = None
+    ) -> None:
+        table = _table(label_table)
+        truths = _in_order(label for row in table for label in row)
+        extra = () if labels is None else _labels(labels, "labels")
+        predictions = _in_order((*truths, *extra, *_predictions_in(loss)))
+        self._store(
+            label_table=table,
+            weights=as_weights(weights, len(table)),
+            labels=predictions,
+            _losses=None if loss is None else _loss_table(loss, predictions, truths),
+        )
+
+    @property
+    def loss(self) -> LossTable | None:
+        """The loss of each pair ``(predicted, true)``; ``None`` for the zero-one loss."""
+        return None if self._losses is None else dict(self._losses)
+
+    def _masses(self, keys: Iterable[Hashable]) -> dict[Any, Fraction]:
+        """The total weight of the concepts under each key."""
+        masses: dict[Any, Fraction] = {}
+        for key, weight in zip(keys, self.weights, strict=True):
+            masses[key] = masses.get(key, 0) + weight
+        return masses
+
+    @cached_property
+    def _votes(self) -> list[dict[Any, Fraction]]:
+        return [self._masses(column) for column in zip(*self.label_table, strict=True)]
+
+    @cached_property
+    def _label_risks(self) -> list[dict[Any, Fraction]]:
+        """At each instance, the expected loss of each label that may be predicted."""
+        losses = self._losses
+        if losses is None:
+            return [{y: 1 - vote.get(y, Fraction(0)) for y in self.labels} for vote in self._votes]
+        return [
+            {y: dot(vote.values(), [losses[y, true] for true in vote]) for y in self.labels}
+            for vote in self._votes
+        ]
+
+    @cached_property
+    def _concepts(self) -> list[Rule]:
+        """The distinct rows, in the order that breaks ties."""
+        rank = {label: i for i, label in enumerate(self.labels)}
+        return sorted(set(self.label_table), key=lambda row: [rank[label] for label in row])
+
+    @cached_property
+    def bayes_rule(self) -> Rule:
+        """The label of least expected loss at each instance. It need not be a concept."""
+        return tuple(min(risks, key=risks.__getitem__) for risks in self._label_risks)
+
+    @cached_property
+    def map(self) -> Rule:
+        """The most probable concept. Equal rows are one concept."""
+        return max(self._concepts, key=self._masses(self.label_table).__getitem__)
+
+    @property
+    def gibbs(self) -> tuple[dict[Any, Fraction], ...]:
+        """The rule that asks a random concept: at each instance, each label's probability."""
+        return tuple({y: vote[y] for y in self.labels if vote.get(y)} for vote in self._votes)
+
+    def bayes_point(self, instance_weights: Any = None) -> Rule:
+        """The concept of least ``error`` (Definition 1), which depends on the instances' law.
+
+        >>> C = ConceptClass([[1, 1, -1], [1, -1, 1], [-1, 1, 1]])
+        >>> C.bayes_point([3, 2, 1]), C.bayes_point([1, 2, 3])
+        ((1, 1, -1), (-1, 1, 1))
+        """
+        law = as_weights(instance_weights, len(self._votes), "instance_weights")
+        return min(self._concepts, key=lambda concept: dot(law, self.risks(concept)))
+
+    def _risk(self, instance: int, prediction: Any) -> Fraction:
+        name = f"h[{instance}]"
+        if isinstance(prediction, Mapping):
+            chances = [as_number(p, f"{name}[{y!r}]") for y, p in prediction.items()]
+            if sum(chances) != 1 or min(chances) < 0:
+                raise InputError(f"{name}: probabilities must be non-negative and sum to exactly 1")
+            return dot(chances, [self._risk(instance, label) for label in prediction])
+        label, risks = _label(prediction, name), self._label_risks[instance]
+        if label not in risks and self._losses is not None:
+            raise InputError(f"{name}: the loss of {label!r} is unknown; list it in labels=")
+        return risks.get(label, Fraction(1))
+
+    def risks(self, h: Any) -> Vector:
+        """The expected loss of ``h`` at each instance.
+
+        For each instance, ``h`` holds a label or a dict from labels to probabilities.
+
+        >>> ConceptClass([["a", "a"], ["a", "b"]], [3, 1]).risks([{"a": 0.9, "b": 0.1}, "a"])
+        (Fraction(1, 10), Fraction(1, 4))
+        """
+        predictions, count = entries(h, "h"), len(self._votes)
+        if len(predictions) != count:
+            raise InputError(f"h has {len(predictions)} entries, but there are {count} instances")
+        return tuple(self._risk(i, prediction) for i, prediction in enumerate(predictions))
+
+    def error(self, h: Any, instance_weights: Any = None) -> Fraction:
+        """The expected loss of ``h`` on a random instance; by default all are equally likely.
+
+        >>> ConceptClass([["a", "a"], ["a", "b"]], [3, 1]).error(["a", "a"])
+        Fraction(1, 8)
+        """
+        law = as_weights(instance_weights, len(self._votes), "instance_weights")
+        return dot(law, self.risks(h))
+
+    def observe(self, instance: int, label: Any) -> ConceptClass:
+        """The posterior once column ``instance`` is seen to have ``label``.
+
+        >>> ConceptClass([[1, 1], [1, -1], [-1, 1]]).observe(0, 1).label_table
+        ((1, 1), (1, -1))
+        """
+        column, seen = as_integer(instance, "instance", minimum=0), _label(label, "label")
+        if column >= len(self._votes):
+            raise InputError(f"instance is {column}, but the last is {len(self._votes) - 1}")
+        if not self._votes[column].get(seen):
+            raise EmptyError(f"no concept of positive weight labels instance {column} as {seen!r}")
+        pairs = zip(self.label_table, self.weights, strict=True)
+        rows, weights = zip(*[pair for pair in pairs if pair[0][column] == seen], strict=True)
+        return ConceptClass(rows, weights, self._losses, labels=self.labels)
+
+    def _key(self) -> tuple[Any, ...]:
+        return self.label_table, self.weights, self.labels
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, ConceptClass):
+            return NotImplemented
+        return self._key() == other._key() and self._losses == other._losses
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def __repr__(self) -> str:
+        rows, columns = len(self.label_table), len(self.label_table[0])
+        loss = "zero-one" if self._losses is None else "custom"
+        return f"<ConceptClass: {rows} x {columns} table, {len(self.labels)} labels, {loss} loss>"
+
+
+def bayes_depth(h: Any, C: ConceptClass) -> Fraction:
+    """The least ratio, over instances, of the best expected loss to that of ``h`` (Definition 2).
+
+    For each instance, ``h`` holds a label or a dict from labels to probabilities. 0/0 is 1.
+
+    >>> C = ConceptClass([[1], [-1]], weights=[99, 1])
+    >>> bayes_depth([1], C), bayes_depth([-1], C), bayes_depth(C.gibbs, C)
+    (Fraction(1, 1), Fraction(1, 99), Fraction(50, 99))
+    """
+    if not isinstance(C, ConceptClass):
+        raise InputError(f"C must be a ConceptClass, not a {type(C).__name__}")
+    pairs = zip(C._label_risks, C.risks(h), strict=True)
+    return min(min(risks.values()) / own if own else Fraction(1) for risks, own in pairs)
