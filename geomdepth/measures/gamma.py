@@ -1,0 +1,63 @@
+"""The gamma family on the line."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from flint import arb
+
+from geomdepth.arithmetic.balls import DEFAULT_BITS, to_ball
+from geomdepth.arithmetic.conversion import Vector, as_positive
+from geomdepth.arithmetic.enclosure import Enclosure, as_enclosure
+from geomdepth.arithmetic.text import short_text
+from geomdepth.measures.accuracy import probability
+from geomdepth.measures.measure import Measure
+from geomdepth.polytope.halfspace import as_halfspace
+
+
+@dataclass(frozen=True, repr=False)
+class Gamma(Measure):
+    """The density proportional to ``t ** (shape - 1) * exp(-t / scale)`` for ``t > 0``.
+
+    Chi-square with ``m`` degrees of freedom is ``Gamma(m / 2, 2)``. Masses are enclosures.
+
+    >>> f"{Gamma(1).mass(([-1], -1)):.9f}", Gamma(1).rho, Gamma(0.5, 2).rho
+    ('0.367879441', Fraction(0, 1), Fraction(-2, 1))
+    """
+
+    shape: Fraction
+    scale: Fraction
+
+    def __init__(self, shape: Any, scale: Any = 1) -> None:
+        self._store(shape=as_positive(shape, "shape"), scale=as_positive(scale, "scale"))
+
+    @property
+    def ambient_dim(self) -> int:
+        return 1
+
+    @property
+    def centroid(self) -> Vector:
+        return (self.shape * self.scale,)
+
+    @property
+    def rho(self) -> Fraction:
+        # Below shape 1, the density to a power rho < 0 is convex iff rho * (shape - 1) >= 1.
+        return Fraction(0) if self.shape >= 1 else 1 / (self.shape - 1)
+
+    def mass(self, halfspace: Any) -> Enclosure:
+        return self._mass(halfspace, DEFAULT_BITS)
+
+    def _mass(self, halfspace: Any, bits: int) -> Enclosure:
+        (normal,), offset = as_halfspace(halfspace, 1)
+        if normal == 0:
+            return as_enclosure(int(offset >= 0))
+        end = Fraction(offset, normal) / self.scale
+        if end <= 0:
+            return as_enclosure(int(normal < 0))
+        tail = arb.gamma_lower if normal > 0 else arb.gamma_upper
+        return probability(lambda: tail(to_ball(end), to_ball(self.shape), regularized=1), bits)
+
+    def __repr__(self) -> str:
+        return f"Gamma(shape={short_text(self.shape)}, scale={short_text(self.scale)})"

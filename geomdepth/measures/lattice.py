@@ -1,0 +1,154 @@
+"""The exact law of a sum of independent steps with finitely many rational values."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from flint import fmpq, fmpz_mpoly_ctx
+
+from geomdepth import progress
+from geomdepth.arithmetic.conversion import Vector, as_integer, as_positive, as_vector
+from geomdepth.arithmetic.linalg import IntVector, integer_direction
+from geomdepth.arithmetic.rationals import to_fraction
+from geomdepth.errors import InputError
+from geomdepth.limits import Limit
+from geomdepth.measures.empirical import Empirical
+
+MEGABYTES = Limit("GEOMDEPTH_MAX_LATTICE_MB", 2_000)
+_BYTES_PER_ATOM = 500
+
+
+class _Steps(NamedTuple):
+    """``repeats`` independent draws from distinct ``values``, with the given integer ``odds``."""
+
+    values: tuple[Vector, ...]
+    odds: IntVector
+    repeats: int
+
+
+class _Axis(NamedTuple):
+    """One coordinate of the sum: it is ``start + spacing * i`` for ``i`` in ``range(length)``."""
+
+    start: Fraction
+    spacing: Fraction
+    length: int
+
+
+def _axis(terms: Sequence[_Steps], index: int) -> _Axis:
+    columns = [([value[index] for value in term.values], term.repeats) for term in terms]
+    gaps = [entry - column[0] for column, _ in columns for entry in column]
+    unit = math.lcm(*[gap.denominator for gap in gaps])
+    spacing = Fraction(math.gcd(*[int(gap * unit) for gap in gaps]) or 1, unit)
+    start = sum((repeats * min(column) for column, repeats in columns), Fraction(0))
+    end = sum(repeats * max(column) for column, repeats in columns)
+    return _Axis(start, spacing, int((end - start) / spacing) + 1)
+
+
+def _check_size(terms: Sequence[_Steps], axes: Sequence[_Axis]) -> None:
+    multisets = math.prod(math.comb(t.repeats + len(t.odds) - 1, len(t.odds) - 1) for t in terms)
+    atoms = min(multisets, math.prod(axis.length for axis in axes))
+    bits = sum(term.repeats * (sum(term.odds) - 1).bit_length() for term in terms)
+    megabytes = atoms * (_BYTES_PER_ATOM + bits // 2) // 10**6
+    MEGABYTES.check(megabytes, "the law of the sum may take too many megabytes")
+
+
+def _convolve(terms: Sequence[_Steps], axes: Sequence[_Axis]) -> dict[IntVector, int]:
+    """The odds of each position on the axes, as a product of generating polynomials."""
+    ring = fmpz_mpoly_ctx.get(("t", len(axes)), "lex")
+    product = ring.constant(1)
+    for done, term in enumerate(terms, 1):
+        columns = []
+        for axis, column in zip(axes, zip(*term.values, strict=True), strict=True):
+            least = min(column)
+            columns.append([int((entry - least) / axis.spacing) for entry in column])
+        step = ring.from_dict(dict(zip(zip(*columns, strict=True), term.odds, strict=True)))
+        product *= step**term.repeats
+        progress.report("adding steps", done, len(terms))
+    pairs = zip(product.monoms()[::-1], product.coeffs()[::-1], strict=True)
+    return {tuple(map(int, position)): int(odds) for position, odds in pairs}
+
+
+def squared_length(length: Any, square: Any, name: str) -> Fraction:
+    """The square of a positive length, which is given either as itself or as its square."""
+    if (length is None) == (square is None):
+        raise InputError(f"give exactly one of {name} and {name}_squared")
+    if square is None:
+        return as_positive(length, name) ** 2
+    return as_positive(square, f"{name}_squared")
+
+
+class LatticeSum(Empirical):
+    """The law of the sum of ``count`` independent draws from the rows of ``steps``.
+
+    ``weights`` are the odds of the rows. Adding two such laws gives the law of the sum of
+    independent variables, so the steps need not all be alike.
+
+    >>> heads = LatticeSum([0, 1], 10)
+    >>> heads.centroid, heads.tail(5, 4)
+    ((Fraction(5, 1),), Fraction(11, 512))
+    >>> heads + LatticeSum([0, 1], 5, weights=[9, 1])
+    <LatticeSum of 15 steps in R^1: 16 atoms>
+    """
+
+    _terms: tuple[_Steps, ...]
+    _axes: tuple[_Axis, ...]
+    _odds_at: dict[IntVector, int]
+
+    def __init__(self, steps: Any, count: Any, weights: Any = None) -> None:
+        repeats = as_integer(count, "count", minimum=0)
+        step = Empirical(steps, weights)
+        chances: Counter[Vector] = Counter()
+        for value, odds in zip(step.points, integer_direction(step.weights), strict=True):
+            if odds:
+                chances[value] += odds
+        self._add_up((_Steps(tuple(chances), tuple(chances.values()), repeats),))
+
+    def _add_up(self, terms: tuple[_Steps, ...]) -> None:
+        axes = tuple(_axis(terms, index) for index in range(len(terms[0].values[0])))
+        _check_size(terms, axes)
+        odds_at = _convolve(terms, axes)
+        columns = []
+        for axis, indices in zip(axes, zip(*odds_at, strict=True), strict=True):
+            coordinate = {i: axis.start + axis.spacing * i for i in set(indices)}
+            columns.append([coordinate[i] for i in indices])
+        super().__init__(list(zip(*columns, strict=True)), list(odds_at.values()))
+        self._store(_terms=terms, _axes=axes, _odds_at=odds_at)
+
+    def __add__(self, other: LatticeSum) -> LatticeSum:
+        if not isinstance(other, LatticeSum):
+            return NotImplemented
+        if other.ambient_dim != self.ambient_dim:
+            raise InputError(f"cannot add steps in R^{self.ambient_dim} and R^{other.ambient_dim}")
+        total = object.__new__(LatticeSum)
+        total._add_up(self._terms + other._terms)
+        return total
+
+    def tail(self, z: Any, r: Any = None, *, r_squared: Any = None) -> Fraction:
+        """The probability that the sum is at least ``r`` from ``z``, in Euclidean distance.
+
+        Give ``r_squared`` in place of ``r`` when the radius is a square root.
+
+        >>> LatticeSum([(1, 0), (-1, 0), (0, 1), (0, -1)], 2).tail((0, 0), r_squared=2)
+        Fraction(3, 4)
+        """
+        least = squared_length(r, r_squared, "r")
+        centre = as_vector(z, "z", self.ambient_dim)
+        shifts = [axis.start - entry for axis, entry in zip(self._axes, centre, strict=True)]
+        spacings = [axis.spacing for axis in self._axes]
+        unit, *whole = integer_direction((1, *shifts, *spacings))
+        lines = list(zip(whole[: len(shifts)], whole[len(shifts) :], strict=True))
+        threshold = math.ceil(least * unit**2)
+        far = sum(
+            odds
+            for position, odds in self._odds_at.items()
+            if sum((a + b * i) ** 2 for (a, b), i in zip(lines, position, strict=True)) >= threshold
+        )
+        return to_fraction(fmpq(far, sum(self._odds_at.values())))
+
+    def __repr__(self) -> str:
+        count = sum(term.repeats for term in self._terms)
+        return f"<LatticeSum of {count} steps in R^{self.ambient_dim}: {len(self._odds_at)} atoms>"
