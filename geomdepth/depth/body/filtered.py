@@ -1,0 +1,94 @@
+"""The search in floats, whose lower bound allows for every rounding error."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+
+import numpy as np
+from flint import fmpq
+
+from geomdepth.depth.body import kernel
+from geomdepth.depth.body.fan import Direction, Fan, float_array
+from geomdepth.depth.body.frontier import Frontier, advance
+from geomdepth.depth.result import Goal
+
+# The field is at least 1/8 on a cone, and the search needs room beside the error.
+_NARROWEST_IN_ERRORS = 32
+
+
+def float_body(fan: Fan) -> kernel.Body:
+    """The fan in floats, with the rounding bound that ``docs/polytope-depth.md`` derives."""
+    points, normals = float_array(fan.points), float_array(fan.normals)
+    simplices = np.array(fan.simplices, np.int64)
+    (count, size), n = simplices.shape, fan.n
+    scale = size * np.abs(points).sum(axis=1).max() * np.abs(normals).sum()
+    error = 2.0**-52 * (count + 8 * size + 6 * n + 16) * (scale + n)
+    weights = float_array([fan.weights])[0]
+    return kernel.Body(points, simplices, weights, normals, points[simplices].sum(axis=1), error)
+
+
+class FilteredSearch:
+    """Runs the kernel in short slices. ``lower`` is proved; ``directions`` are only proposed."""
+
+    cost = 1
+
+    def __init__(self, fan: Fan, goal: Goal) -> None:
+        self._body = body = float_body(fan)
+        self._work = kernel.scratch_for(body)
+        self.most_cones_a_step = 2 + 20_000_000 // (len(fan.simplices) * fan.n << fan.n)
+        self._floor = max(math.nextafter(fan.symmetry_bound, -1), 0.0)
+        # The estimated masses are usually far closer than `error`; the caller checks exactly.
+        self._gap = max(float(min(goal.tol, 1)), _NARROWEST_IN_ERRORS * body.error) - body.error
+        self._threshold = -1.0 if goal.threshold is None else float(min(max(goal.threshold, -1), 1))
+        self._enough = math.inf if goal.threshold is None else math.nextafter(self._threshold, 2)
+        self._facet_mass, self._facet_direction = self._best_facet(fan)
+        self._frontier = Frontier(
+            bounds=np.zeros(0),
+            boxes=np.zeros((0, fan.n), np.int64),
+            counts=np.zeros(2, np.int64),
+            # Starting just above the best facet lets it win ties, as it may be exactly least.
+            values=np.array([self._facet_mass + body.error / 2, 1.0]),
+            best_box=np.zeros(fan.n, np.int64),
+            current=np.zeros(fan.n, np.int64),
+        )
+
+    def _best_facet(self, fan: Fan) -> tuple[float, Direction]:
+        candidates = []
+        for direction, floats in zip(
+            fan.facet_directions, float_array(fan.facet_directions), strict=True
+        ):
+            self._work.centre[:] = floats
+            mass = kernel.mass_at_centre(self._body, self._work)
+            candidates += [(mass, direction), (1 - mass, [-entry for entry in direction])]
+        return min(candidates, key=lambda pair: pair[0])
+
+    def advance(self, cones: int) -> bool:
+        """Bound about ``cones`` more cones, and say whether there is more to do."""
+        frontier, n = self._frontier, len(self._frontier.current)
+        if (needed := frontier.counts[0] + cones + 2 * n + 2) > len(frontier.bounds):
+            frontier.bounds.resize(needed, refcheck=False)
+            frontier.boxes.resize((needed, n), refcheck=False)
+        limits = (self._floor, self._gap, self._enough)
+        more = advance(self._body, self._work, frontier, cones, *limits)
+        return more and frontier.values[0] > self._threshold - self._body.error
+
+    @property
+    def cones(self) -> int:
+        return int(self._frontier.counts[1])
+
+    @property
+    def lower(self) -> Fraction:
+        frontier = self._frontier
+        least_open = frontier.bounds[0] if frontier.counts[0] else 1.0
+        return Fraction(min(least_open, frontier.values[1]))
+
+    @property
+    def directions(self) -> list[Direction]:
+        """Candidates for the witness."""
+        found: list[Direction] = []
+        if self._facet_mass <= self._frontier.values[0] + self._body.error:
+            found.append(self._facet_direction)
+        if self._frontier.best_box.any():
+            found.append([fmpq(int(entry), kernel.ONE) for entry in self._frontier.best_box])
+        return found

@@ -1,0 +1,113 @@
+"""The compiled best-first loop over cones of directions."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from geomdepth.compiled import kernel
+from geomdepth.depth.body.kernel import ONE, Body, Scratch, bound_box, radius_of
+
+
+class Frontier(NamedTuple):
+    """The open boxes, as a heap on their bounds, with what the search has found so far."""
+
+    bounds: np.ndarray
+    boxes: np.ndarray
+    counts: np.ndarray  # Open boxes, and boxes bounded.
+    values: np.ndarray  # The least mass seen, and the least bound of a closed box.
+    best_box: np.ndarray
+    current: np.ndarray
+
+
+@kernel
+def _move(frontier: Frontier, source: int, target: int) -> None:
+    frontier.bounds[target] = frontier.bounds[source]
+    for k in range(frontier.boxes.shape[1]):
+        frontier.boxes[target, k] = frontier.boxes[source, k]
+
+
+@kernel
+def _pop(frontier: Frontier) -> None:
+    """Take the box of least bound off the heap, into ``current``."""
+    bounds = frontier.bounds
+    for k in range(len(frontier.current)):
+        frontier.current[k] = frontier.boxes[0, k]
+    frontier.counts[0] -= 1
+    last, hole = frontier.counts[0], 0
+    while 2 * hole + 1 < last:
+        child = 2 * hole + 1
+        child += bounds[child + 1] < bounds[child]
+        if bounds[child] >= bounds[last]:
+            break
+        _move(frontier, child, hole)
+        hole = child
+    _move(frontier, last, hole)
+
+
+@kernel
+def _add(
+    body: Body, work: Scratch, frontier: Frontier, inherited: float, gap: float, enough: float
+) -> None:
+    """Bound the box in ``current``, then close it or put it on the heap."""
+    box, values = frontier.current, frontier.values
+    lower, mass = bound_box(body, box, work, values[0], min(values[0] - gap, enough))
+    lower = max(lower, inherited)
+    frontier.counts[1] += 1
+    if mass < values[0]:
+        values[0] = mass
+        for k in range(len(box)):
+            frontier.best_box[k] = box[k]
+    if lower >= min(values[0] - gap, enough):
+        values[1] = min(values[1], lower)
+        return
+    hole = frontier.counts[0]
+    frontier.counts[0] += 1
+    while hole > 0 and frontier.bounds[(hole - 1) // 2] > lower:
+        _move(frontier, (hole - 1) // 2, hole)
+        hole = (hole - 1) // 2
+    frontier.bounds[hole] = lower
+    for k in range(len(box)):
+        frontier.boxes[hole, k] = box[k]
+
+
+@kernel
+def advance(
+    body: Body,
+    work: Scratch,
+    frontier: Frontier,
+    cones: int,
+    floor: float,
+    gap: float,
+    enough: float,
+) -> bool:
+    """Bound about ``cones`` boxes, and say whether there is more to do.
+
+    A box is done when its bound is within ``gap`` of the least mass, or reaches ``enough``. The
+    heap must have room for ``cones + 2 n`` more boxes.
+    """
+    box = frontier.current
+    n = len(box)
+    if frontier.counts[1] == 0:
+        for face in range(2 * n):
+            for k in range(n):
+                box[k] = 0 if k != face // 2 else -ONE if face % 2 else ONE
+            _add(body, work, frontier, floor, gap, enough)
+    for _ in range(0, cones, 2):
+        bound = frontier.bounds[0]
+        if frontier.counts[0] == 0 or bound >= min(frontier.values[0] - gap, enough):
+            return False
+        axis = 0
+        for k in range(1, n):
+            if radius_of(frontier.boxes[0, k]) > radius_of(frontier.boxes[0, axis]):
+                axis = k
+        half = radius_of(frontier.boxes[0, axis]) // 2
+        if half == 0:
+            return False
+        _pop(frontier)
+        box[axis] -= half
+        _add(body, work, frontier, bound, gap, enough)
+        box[axis] += 2 * half
+        _add(body, work, frontier, bound, gap, enough)
+    return True

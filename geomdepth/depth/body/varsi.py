@@ -1,0 +1,44 @@
+"""The part of a simplex above a hyperplane, from the heights of its vertices, in rationals."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from flint import fmpq
+
+_ZERO, _ONE = fmpq(0), fmpq(1)
+
+
+def _shares(above: Sequence[fmpq], below: Sequence[fmpq]) -> list[fmpq]:
+    """Varsi's recurrence: entry i is the share for all of ``below`` and ``above[: i + 1]``."""
+    shares = [_ONE] * len(above)
+    for q in below:
+        share = _ZERO
+        for i, p in enumerate(above):
+            share = shares[i] = (p * shares[i] - q * share) / (p - q)
+    return shares
+
+
+def _split(heights: Sequence[fmpq]) -> tuple[list[fmpq], list[fmpq]]:
+    return [t for t in heights if t > 0], [t for t in heights if t <= 0]
+
+
+def share_above(heights: Sequence[fmpq]) -> fmpq:
+    """The share of the simplex where the height is positive.
+
+    >>> share_above([fmpq(2), fmpq(-1), fmpq(-1)])
+    4/9
+    """
+    above, below = _split(heights)
+    return _shares(above, below)[-1] if above else _ZERO
+
+
+def positive_part(heights: Sequence[fmpq]) -> fmpq:
+    """The mean of ``max(height, 0)`` over the simplex, times its number of vertices."""
+    above, below = _split(heights)
+    return sum([p * share for p, share in zip(above, _shares(above, below), strict=True)], _ZERO)
+
+
+def positive_part_slopes(heights: Sequence[fmpq]) -> list[fmpq]:
+    """The gradient of ``positive_part``: each entry is the share with that vertex doubled."""
+    return [share_above([*heights, t]) for t in heights]

@@ -1,0 +1,61 @@
+"""Depth under the uniform measure on a polytope: the easy cases, then the search."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from geomdepth.arithmetic.conversion import Vector
+from geomdepth.arithmetic.linalg import IntVector, dot, homogeneous
+from geomdepth.depth.body.fan import Fan
+from geomdepth.depth.body.search import Bracket, least_mass
+from geomdepth.depth.polygon import polygon_depth
+from geomdepth.depth.result import Depth, Goal, halfspace_towards
+from geomdepth.measures.uniform import Uniform
+from geomdepth.polytope import Polytope
+from geomdepth.polytope.chart import Chart
+
+
+def escape_direction(x: Vector, polytope: Polytope) -> IntVector | None:
+    """A direction from x in which the polytope has no mass; ``None`` if x is interior to it."""
+    point, skeleton = homogeneous(x), polytope._skeleton
+    for row in skeleton.equations:
+        if side := dot(row, point):
+            return tuple(entry if side > 0 else -entry for entry in row[1:])
+    for row in skeleton.facets:
+        if dot(row, point) <= 0:
+            return tuple(-entry for entry in row[1:])
+    return None
+
+
+def _is_centre(x: Vector, polytope: Polytope) -> bool:
+    # Reflection reverses the sorted order of the vertices.
+    pairs = zip(polytope.vertices, reversed(polytope.vertices), strict=True)
+    return all(a + b == 2 * c for v, w in pairs for a, b, c in zip(v, w, x, strict=True))
+
+
+def _interior_depth(x: Vector, body: Polytope, goal: Goal, method: str) -> Bracket:
+    """The depth of an interior point of a full-dimensional polytope."""
+    if body.dim == 1:
+        (low,), (high,) = body.vertices
+        below = (x[0] - low) / (high - low)
+        depth, sign = min((below, -1), (1 - below, 1))
+        return Bracket(depth, depth, (Fraction(sign),))
+    if body.dim == 2:
+        depth, direction = polygon_depth(x, body)
+        return Bracket(depth, depth, direction)
+    if _is_centre(x, body):
+        axis = tuple(Fraction(i == 0) for i in range(body.dim))
+        return Bracket(Fraction(1, 2), Fraction(1, 2), axis)
+    return least_mass(Fan.of(body, x), goal, method)
+
+
+def uniform_depth(x: Vector, measure: Uniform, goal: Goal, method: str) -> Depth:
+    polytope = measure.polytope
+    if (escape := escape_direction(x, polytope)) is not None:
+        return Depth(Fraction(0), Fraction(0), halfspace_towards(escape, x), x, measure)
+    if polytope.dim == 0:
+        everything = halfspace_towards(polytope.equations[0].normal, x)
+        return Depth(Fraction(1), Fraction(1), everything, x, measure)
+    chart = Chart(polytope)
+    lower, upper, direction = _interior_depth(chart.project(x), chart.polytope, goal, method)
+    return Depth(lower, upper, halfspace_towards(chart.lift_normal(direction), x), x, measure)
