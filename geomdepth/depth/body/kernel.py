@@ -340,7 +340,8 @@ def bound_box(
                 anchors[count, 2, k] = work.gradient[k]
             work.anchor_count[0] += 1
     lower = _least_ratio(body, work)
-    if lower < wanted and (anchor := _nearest_anchor(work)) >= 0:
+    anchor = _nearest_anchor(work) if lower < wanted else -1
+    if anchor >= 0:
         for k in range(n):
             work.touching[k] = anchors[anchor, 0, k]
             work.field[k] = anchors[anchor, 1, k]
