@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from geomdepth import progress
@@ -22,9 +23,14 @@ from geomdepth.arithmetic.immutable import Immutable
 from geomdepth.arithmetic.linalg import IntVector, dot, integer_direction, nullspace
 from geomdepth.arithmetic.text import quoted, short_text
 from geomdepth.errors import EmptyError, InputError, UndecidedError
+from geomdepth.learning.exponential_score import score_sign
+from geomdepth.learning.hypothesis_depth import HypothesisDepth, hypothesis_depth
+from geomdepth.measures.ball_cone import BallCone
 from geomdepth.measures.coercion import as_measure
 from geomdepth.measures.empirical import Empirical
+from geomdepth.measures.exponential import ExponentialDensity
 from geomdepth.measures.measure import Measure
+from geomdepth.measures.power import PowerDensity
 from geomdepth.measures.uniform import Uniform
 
 
@@ -58,11 +64,9 @@ def _prior_and_rows(prior: Any, X: Any, dim: int | None) -> tuple[Measure, Rows]
         dim = dim or row_width(X, rows)
         if not dim:
             raise InputError("X has no rows, so the dimension is unknown: give dim")
-        from geomdepth.measures.ball_cone import BallCone
-
         return BallCone.whole(dim), rows
     measure = as_measure(prior)
-    if not isinstance(measure, (Uniform, Empirical)) and not hasattr(measure, "restricted"):
+    if not isinstance(measure, (Uniform, Empirical, BallCone, PowerDensity, ExponentialDensity)):
         raise InputError(
             f"{type(measure).__name__} cannot be a prior: "
             "use 'ball', a Polytope, a density on a polytope or a sample"
@@ -74,6 +78,10 @@ def _prior_and_rows(prior: Any, X: Any, dim: int | None) -> tuple[Measure, Rows]
 
 def _conditioned(measure: Any, x: IntVector, label: int) -> Measure | None:
     """The measure given the label of ``x``: itself if that is sure, ``None`` if it has no mass."""
+    if not any(x):
+        return measure if label < 0 else None
+    if isinstance(measure, BallCone):
+        return measure.towards(tuple([label * entry for entry in x]))
     if isinstance(measure, Empirical):
         atoms = [pair for pair in zip(measure.points, measure.weights, strict=True) if pair[1]]
         kept = [pair for pair in atoms if (dot(x, pair[0]) > 0) == (label > 0)]
@@ -92,12 +100,21 @@ def _conditioned(measure: Any, x: IntVector, label: int) -> Measure | None:
     return Uniform(part) if isinstance(measure, Uniform) else measure.restricted(part)
 
 
+def _chance(measure: Measure, x: IntVector, label: int) -> Fraction | Enclosure:
+    """The mass of the hypotheses that give ``x`` this label."""
+    if label < 0:
+        return measure.mass((x, 0))
+    if isinstance(measure, BallCone) and any(x):
+        # Weighing the part itself keeps the leading digits of a tiny probability.
+        return measure.mass(([-entry for entry in x], 0))
+    return 1 - measure.mass((x, 0))
+
+
 def _has_mass(prior: Measure, examples: Sequence[_Example]) -> bool:
     measure: Measure | None = prior
     for _, x, label in examples:
-        if (measure := _conditioned(measure, x, label)) is None:
-            return False
-    return True
+        measure = measure and _conditioned(measure, x, label)
+    return measure is not None
 
 
 def _contradiction(prior: Measure, examples: Sequence[_Example]) -> EmptyError:
@@ -175,7 +192,9 @@ class VersionSpace(Immutable):
         (Fraction(1, 2),)
         """
         following = object.__new__(VersionSpace)
-        following._store(**self._fields_after(self._instance(x), as_label(y, "y")))
+        fields = self._fields_after(self._instance(x), as_label(y, "y"))
+        cached = self.__dict__ if fields["posterior"] is self.posterior else {}
+        following._store(**cached | fields)
         return following
 
     def _instance(self, x: Any) -> Vector:
@@ -191,6 +210,32 @@ class VersionSpace(Immutable):
         """The posterior mean, which is the Bayes Point Machine's hypothesis."""
         return self.posterior.centroid
 
+    @property
+    def volume(self) -> Fraction | Enclosure:
+        """The volume of the posterior's support: 0 for a sample or a flat prior."""
+        posterior: Any = self.posterior
+        if isinstance(posterior, Empirical):
+            return Fraction(0)
+        return posterior.volume if isinstance(posterior, BallCone) else posterior.polytope.volume
+
+    @cached_property
+    def prior_mass(self) -> Fraction | Enclosure:
+        """The prior probability of the hypotheses that agree with every example.
+
+        >>> VersionSpace([(1, 0, 0), (0, 1, 0)], [+1, -1]).prior_mass
+        Enclosure(1/4, 1/4)
+        """
+        measure: Any = self.prior
+        posterior: Any = self.posterior
+        if isinstance(measure, BallCone):
+            return posterior.solid_angle / measure.solid_angle
+        if isinstance(measure, Uniform):
+            return posterior.polytope._chart_volume / measure.polytope._chart_volume
+        mass: Fraction | Enclosure = Fraction(1)
+        for _, x, label in self._informative:
+            mass, measure = mass * _chance(measure, x, label), _conditioned(measure, x, label)
+        return mass
+
     def predict(self, x: Any) -> int:
         """The centroid's label for ``x``. Raises ``UndecidedError`` if that cannot be proved.
 
@@ -198,9 +243,11 @@ class VersionSpace(Immutable):
         -1
         """
         instance = self._instance(x)
+        if isinstance(self.posterior, BallCone):
+            return 1 if self.posterior.centroid_sign(integer_direction(instance)) > 0 else -1
         score = as_enclosure(dot(self.centroid, instance))
-        if score.lower <= 0 < score.upper:
-            raise UndecidedError(f"the centroid's score for x lies in {score}, on either side of 0")
+        if score.lower <= 0 < score.upper and isinstance(self.posterior, ExponentialDensity):
+            score = as_enclosure(score_sign(self.posterior, instance))
         return 1 if score.lower > 0 else -1
 
     def probability(self, x: Any) -> Fraction | Enclosure:
@@ -209,7 +256,7 @@ class VersionSpace(Immutable):
         >>> VersionSpace([], [], prior=[-1, 0, 2]).probability(1)
         Fraction(1, 3)
         """
-        return 1 - self.posterior.mass((self._instance(x), 0))
+        return _chance(self.posterior, integer_direction(self._instance(x)), 1)
 
     def error_ratio(self, x: Any) -> Fraction | Enclosure:
         """The centroid's chance of error at ``x`` over the Bayes classifier's; 0/0 is 1.
@@ -229,6 +276,19 @@ class VersionSpace(Immutable):
             raise UndecidedError(f"the probability {positive} is too wide to bound the ratio")
         lower, upper = (max(1 / chance - 1, Fraction(1)) for chance in (most, least))
         return Enclosure(lower, upper) if isinstance(positive, Enclosure) else lower
+
+    def depth(self, hypothesis: Any, tol: Any = 1e-9, threshold: Any = None) -> HypothesisDepth:
+        """The least posterior mass of a closed halfspace through 0 that holds ``hypothesis``.
+
+        The result is an enclosure no wider than ``tol``, with a witness ``halfspace``. Given a
+        ``threshold``, the search stops once the depth is proved above or below it. The
+        threshold and the hypothesis's coordinates may be enclosures, as a centroid's are.
+
+        >>> V = VersionSpace([(1, 0), (0, 100)], [+1, +1])
+        >>> V.depth((1, 1)), f"{V.depth((100, 1)):.9f}"
+        (<Depth 1/2>, '0.006365986')
+        """
+        return hypothesis_depth(self.posterior, hypothesis, tol, threshold)
 
     def __repr__(self) -> str:
         examples = f"{self.example_count} example{'' if self.example_count == 1 else 's'}"

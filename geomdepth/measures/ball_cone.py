@@ -1,0 +1,183 @@
+"""The uniform measure on the part of the unit ball that lies in a polyhedral cone."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from flint import arb, fmpq
+
+from geomdepth.arithmetic.balls import enclose, precision, to_ball
+from geomdepth.arithmetic.enclosure import Enclosure, as_enclosure
+from geomdepth.arithmetic.linalg import IntVector, dot
+from geomdepth.errors import InputError, LimitError, UndecidedError
+from geomdepth.limits import DIMENSION
+from geomdepth.measures.angle_ties import provably_vanishes
+from geomdepth.measures.measure import Measure
+from geomdepth.measures.polyhedral_cone import PolyhedralCone
+from geomdepth.measures.solid_angles import (
+    FIRST_BITS,
+    Terms,
+    angle_ball,
+    angle_terms,
+    check_rank,
+    refined,
+)
+from geomdepth.polytope.halfspace import as_halfspace
+
+_ACCURACY_BITS = 90
+# A score this close to 0 is most likely a tie that cannot be proved, so refining stops.
+_TIE_BITS = 2048
+# A ratio of angles is tested for being a fraction with a denominator up to this.
+_SIMPLE_DENOMINATOR = 100_000
+
+
+def _unit_ball_volume(dim: int) -> arb:
+    half = arb(fmpq(dim, 2))
+    return arb.pi() ** half / (half + 1).gamma()
+
+
+def _is_accurate(ball: arb) -> bool:
+    return bool(ball.rel_accuracy_bits() >= _ACCURACY_BITS)
+
+
+def _is_signed(balls: Sequence[arb]) -> bool:
+    return bool(balls[0] > 0 or balls[0] < 0)
+
+
+@dataclass(frozen=True, repr=False)
+class BallCone(Measure):
+    """The posterior of a version space under the ball prior. Its numbers are enclosures.
+
+    >>> quadrant = BallCone(PolyhedralCone.of([(1, 0), (0, 1)], 2))
+    >>> quadrant.solid_angle, quadrant.mass(([1, -1], 0)), f"{quadrant.centroid[0]:.12f}"
+    (Enclosure(1/4, 1/4), Enclosure(1/2, 1/2), '0.424413181578')
+    """
+
+    cone: PolyhedralCone
+
+    @classmethod
+    def whole(cls, dim: int) -> BallCone:
+        """The unit ball itself."""
+        DIMENSION.check(dim, f"the ball has dimension {dim:,}")
+        return cls(PolyhedralCone.of([], dim))
+
+    def towards(self, normal: IntVector) -> BallCone | None:
+        """The part with ``normal . y > 0``: itself if that is all, ``None`` if it is nothing."""
+        if not self.cone.reaches(normal):
+            return None
+        part = check_rank(self.cone.cut(normal))
+        return self if part is self.cone else BallCone(part)
+
+    @property
+    def ambient_dim(self) -> int:
+        return self.cone.dim
+
+    @property
+    def rho(self) -> float:
+        return math.inf
+
+    @cached_property
+    def _terms(self) -> Terms:
+        return angle_terms(self.cone)
+
+    @cached_property
+    def _facets(self) -> list[tuple[IntVector, PolyhedralCone, Terms]]:
+        facets = map(self.cone.facet, range(len(self.cone.normals)))
+        pairs = zip(self.cone.normals, facets, strict=True)
+        return [(normal, facet, angle_terms(facet)) for normal, facet in pairs]
+
+    def angle_and_moment(self, error: Fraction) -> tuple[Enclosure, ...]:
+        """The share of the whole ball, then its first moment, each to within ``error``."""
+        return refined(
+            lambda: [angle_ball(self._terms), *self._moment()],
+            lambda balls: all(ball.rad() < to_ball(error) for ball in balls),
+        )
+
+    def _moment(self) -> list[arb]:
+        # The outward normals of the body integrate to 0, and on the sphere the normal is y.
+        n = self.ambient_dim
+        scale = _unit_ball_volume(n - 1) / _unit_ball_volume(n) / (n + 1)
+        moment = [arb(0)] * n
+        for normal, _, terms in self._facets:
+            weight = scale * angle_ball(terms) / arb(dot(normal, normal)).sqrt()
+            moment = [total + weight * entry for total, entry in zip(moment, normal, strict=True)]
+        return moment
+
+    def _sharpened(self, share: Enclosure, whole: PolyhedralCone) -> Enclosure:
+        """This cone's ``share`` of another, made exact if it is provably a simple fraction."""
+        guess = share.midpoint.limit_denominator(_SIMPLE_DENOMINATOR)
+        parts = [(guess.denominator, 1, self.cone), (-guess.numerator, 1, whole)]
+        return as_enclosure(guess) if guess in share and provably_vanishes(parts) else share
+
+    @cached_property
+    def solid_angle(self) -> Enclosure:
+        """The cone's share of the whole ball."""
+        (share,) = refined(lambda: [angle_ball(self._terms)], lambda balls: _is_accurate(balls[0]))
+        return self._sharpened(share, PolyhedralCone(0, (), (), (), ()))
+
+    @cached_property
+    def volume(self) -> Enclosure:
+        """The volume of the cone within the ball."""
+        return enclose(lambda share: share * _unit_ball_volume(self.ambient_dim), self.solid_angle)
+
+    @cached_property
+    def centroid(self) -> tuple[Enclosure, ...]:
+        def compute() -> list[arb]:
+            share = angle_ball(self._terms)
+            return [entry / share for entry in self._moment()]
+
+        def is_enough(balls: Sequence[arb]) -> bool:
+            # The error must be small beside the cone's width, which its angle bounds below.
+            allowed = to_ball(self.solid_angle.lower / 2**_ACCURACY_BITS)
+            return all(ball.rad() < allowed for ball in balls)
+
+        axes = range(self.ambient_dim)
+        return tuple(
+            as_enclosure(0) if 0 in entry and self._is_tie([int(i == j) for j in axes]) else entry
+            for i, entry in enumerate(refined(compute, is_enough))
+        )
+
+    def _is_tie(self, x: Sequence[int]) -> bool:
+        return provably_vanishes((dot(n, x), dot(n, n), facet) for n, facet, _ in self._facets)
+
+    def centroid_sign(self, x: IntVector) -> int:
+        """The sign of ``centroid . x``, which needs only the facets' angles."""
+        above, below = self.cone.reaches(x), self.cone.reaches([-entry for entry in x])
+        if not (above and below):
+            return above - below
+        with precision(FIRST_BITS):
+            rough = dot(self._moment(), x)
+            if _is_signed([rough]):
+                return 1 if rough > 0 else -1
+        if self._is_tie(x):
+            return 0
+        longest = max(abs(entry) for row in (x, *self.cone.normals) for entry in row)
+        most_bits = _TIE_BITS + 32 * longest.bit_length()
+        try:
+            (score,) = refined(lambda: [dot(self._moment(), x)], _is_signed, most_bits)
+        except LimitError as error:
+            raise UndecidedError(
+                "the centroid's score for x cannot be told from 0, and no symmetry proves a tie"
+            ) from error
+        return 1 if score.lower > 0 else -1
+
+    def mass(self, halfspace: Any) -> Enclosure:
+        """The probability of a halfspace whose boundary passes through the origin."""
+        normal, offset = as_halfspace(halfspace, self.ambient_dim)
+        if offset * offset >= dot(normal, normal):
+            return as_enclosure(int(offset >= 0))
+        if offset:
+            raise InputError("a cone in the ball weighs only halfspaces through the origin")
+        part = self.towards(tuple([-entry for entry in normal]))
+        if part is None or part is self:
+            return as_enclosure(int(part is self))
+        share = part.solid_angle / self.solid_angle
+        return part._sharpened(Enclosure(share.lower, min(share.upper, Fraction(1))), self.cone)
+
+    def __repr__(self) -> str:
+        return f"<unit ball of R^{self.ambient_dim} in a cone with {len(self.cone.normals)} facets>"
