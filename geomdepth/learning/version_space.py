@@ -104,7 +104,7 @@ def _chance(measure: Measure, x: IntVector, label: int) -> Fraction | Enclosure:
     """The mass of the hypotheses that give ``x`` this label."""
     if label < 0:
         return measure.mass((x, 0))
-    if isinstance(measure, BallCone) and any(x):
+    if isinstance(measure, (BallCone, ExponentialDensity)) and _conditioned(measure, x, 1):
         # Weighing the part itself keeps the leading digits of a tiny probability.
         return measure.mass(([-entry for entry in x], 0))
     return 1 - measure.mass((x, 0))
@@ -256,7 +256,10 @@ class VersionSpace(Immutable):
         >>> VersionSpace([], [], prior=[-1, 0, 2]).probability(1)
         Fraction(1, 3)
         """
-        return _chance(self.posterior, integer_direction(self._instance(x)), 1)
+        return self._chance_of(x, 1)
+
+    def _chance_of(self, x: Any, label: int) -> Fraction | Enclosure:
+        return _chance(self.posterior, integer_direction(self._instance(x)), label)
 
     def error_ratio(self, x: Any) -> Fraction | Enclosure:
         """The centroid's chance of error at ``x`` over the Bayes classifier's; 0/0 is 1.

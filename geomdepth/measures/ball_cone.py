@@ -45,6 +45,12 @@ def _is_accurate(ball: arb) -> bool:
     return bool(ball.rel_accuracy_bits() >= _ACCURACY_BITS)
 
 
+def _simple_fraction(share: Enclosure) -> Fraction | None:
+    """The simple fraction that ``share`` may be, if there is one."""
+    guess = share.midpoint.limit_denominator(_SIMPLE_DENOMINATOR)
+    return guess if guess in share else None
+
+
 def _is_signed(balls: Sequence[arb]) -> bool:
     return bool(balls[0] > 0 or balls[0] < 0)
 
@@ -108,17 +114,16 @@ class BallCone(Measure):
             moment = [total + weight * entry for total, entry in zip(moment, normal, strict=True)]
         return moment
 
-    def _sharpened(self, share: Enclosure, whole: PolyhedralCone) -> Enclosure:
-        """This cone's ``share`` of another, made exact if it is provably a simple fraction."""
-        guess = share.midpoint.limit_denominator(_SIMPLE_DENOMINATOR)
-        parts = [(guess.denominator, 1, self.cone), (-guess.numerator, 1, whole)]
-        return as_enclosure(guess) if guess in share and provably_vanishes(parts) else share
-
     @cached_property
     def solid_angle(self) -> Enclosure:
         """The cone's share of the whole ball."""
         (share,) = refined(lambda: [angle_ball(self._terms)], lambda balls: _is_accurate(balls[0]))
-        return self._sharpened(share, PolyhedralCone(0, (), (), (), ()))
+        guess, space = _simple_fraction(share), PolyhedralCone.of([], 1)
+        if guess and provably_vanishes(
+            [(guess.denominator, 1, self.cone), (-guess.numerator, 1, space)]
+        ):
+            return as_enclosure(guess)
+        return share
 
     @cached_property
     def volume(self) -> Enclosure:
@@ -177,7 +182,11 @@ class BallCone(Measure):
         if part is None or part is self:
             return as_enclosure(int(part is self))
         share = part.solid_angle / self.solid_angle
-        return part._sharpened(Enclosure(share.lower, min(share.upper, Fraction(1))), self.cone)
+        if guess := _simple_fraction(share):
+            (p, q), rest = guess.as_integer_ratio(), self.cone.cut(normal)
+            if provably_vanishes([(q - p, 1, part.cone), (-p, 1, rest)]):
+                return as_enclosure(guess)
+        return Enclosure(share.lower, min(share.upper, Fraction(1)))
 
     def __repr__(self) -> str:
         return f"<unit ball of R^{self.ambient_dim} in a cone with {len(self.cone.normals)} facets>"

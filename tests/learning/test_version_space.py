@@ -1,0 +1,170 @@
+import math
+import pickle
+from fractions import Fraction as F
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import integrate
+
+import geomdepth as gd
+from geomdepth.measures.exponential import ExponentialDensity
+from geomdepth.measures.gaussian import Gaussian
+from geomdepth.measures.power import PowerDensity
+
+SQUARE = gd.Polytope.from_vertices(list(product((-1, 1), repeat=2)))
+PRIORS = {
+    "ball": "ball",
+    "polytope": SQUARE,
+    "power": PowerDensity(SQUARE, [1, 1], 3, 2),
+    "exponential": ExponentialDensity(SQUARE, [1, 1]),
+    "sample": list(product(range(-2, 3), repeat=2)),
+}
+every_prior = pytest.mark.parametrize("prior", PRIORS.values(), ids=PRIORS)
+
+
+def positive(X, prior="ball"):
+    return gd.VersionSpace(X, [1] * len(X), prior)
+
+
+def test_the_triangle_attains_five_quarters():
+    V = positive([], gd.Polytope.from_vertices([(-0.5, 0), (0.25, 0.25), (0.25, -0.25)]))
+    assert (V.centroid, V.predict((1, 0)), V.probability((1, 0))) == ((0, 0), -1, F(5, 9))
+    assert (V.error_ratio((1, 0)), V.error_ratio((-1, 0)), V.error_ratio((0, 0))) == (F(5, 4), 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("s", "x", "ratio"), [(1, (0, 50000, 13), 1.246500014), (10, (0, 10**6, 1), 1.249799984)]
+)
+def test_narrow_cones_in_the_ball_come_near_five_quarters(s, x, ratio):
+    found = positive([(0, 10 * s, 1), (15 * s, -5 * s, 1), (-15 * s, -5 * s, 1)]).error_ratio(x)
+    assert float(found) == pytest.approx(ratio, abs=1e-9)
+    assert found.width < 1e-25
+
+
+@pytest.mark.parametrize("scale", [1, 1000])
+def test_the_bayes_direction_bisects_the_sector_at_any_scale(scale):
+    V = positive([(scale, 0), (-3, 4)])
+    assert 2 in V.centroid[1] / V.centroid[0] and V.centroid[0].width < 1e-25
+    assert V.predict((2, -1)) == V.predict((-2, 1)) == -1
+    assert V.probability((2, -1)).value == F(1, 2) and V.error_ratio((2, -1)).value == 1
+
+
+def test_an_intercept_needs_a_constant_feature():
+    with pytest.raises(gd.EmptyError, match=r"rows 0 and 1 are contradictory.*constant feature"):
+        gd.VersionSpace([1, 3], [-1, 1])
+    slope, intercept = gd.VersionSpace([(1, 1), (3, 1)], [-1, 1]).centroid
+    threshold = -intercept / slope
+    assert 0 in threshold**2 - threshold - 1 and threshold > 0 and threshold.width < 1e-25
+
+
+@every_prior
+def test_a_contradiction_names_only_the_rows_in_it(prior):
+    with pytest.raises(gd.EmptyError, match="rows 0, 2 and 3 are contradictory"):
+        gd.VersionSpace([(1, 0), (1, 0), (0, 1), (1, 1)], [1, 1, 1, -1], prior)
+    with pytest.raises(gd.EmptyError, match="rows 1 and 3 are contradictory"):
+        gd.VersionSpace([(0, 1), (1, 0), (1, -1), (3, 0)], [1, 1, 1, -1], prior)
+    with pytest.raises(gd.EmptyError, match="row 1 is the zero vector"):
+        positive([(1, 0)], prior).observe((0, 0), 1)
+
+
+def test_a_prior_that_misses_the_cone_is_blamed():
+    with pytest.raises(gd.EmptyError, match=r"prior gives no mass.*row 0"):
+        positive([-1], gd.Polytope.from_vertices([0, 1]))
+
+
+@every_prior
+def test_observing_matches_building_at_once(prior):
+    X, y = [(1, 0), (0, 0), (1, 3), (2, 0), (-1, 1)], [1, -1, 1, 1, -1]
+    V, chance = gd.VersionSpace([], [], prior, dim=2), 1
+    for x, label in zip(X, y, strict=True):
+        chance *= V.probability(x) if label > 0 else 1 - V.probability(x)
+        V = V.observe(x, label)
+    whole = pickle.loads(pickle.dumps(gd.VersionSpace(X[::-1], y[::-1], prior)))
+    assert list(map(float, V.centroid)) == list(map(float, whole.centroid))
+    assert float(V.prior_mass) == float(whole.prior_mass) == pytest.approx(float(chance))
+    assert [V.predict(x) for x in X] == y and [V.error_ratio(x) for x in X] == [1] * 5
+    assert V.observe((5, 1), 1).posterior is V.posterior
+    assert "after 5 examples" in repr(V)
+    with pytest.raises(AttributeError):
+        V.prior = None
+
+
+@pytest.mark.parametrize(
+    ("name", "density"),
+    [
+        ("polytope", lambda a, b: 1),
+        ("power", lambda a, b: (a + b + 3) ** 2),
+        ("exponential", lambda a, b: math.exp(a + b)),
+    ],
+)
+def test_densities_agree_with_quadrature(name, density):
+    def integral(weight, low, high):
+        def inner(b, a):
+            return weight(a, b) * density(a, b)
+
+        return integrate.dblquad(inner, 0, 1, lambda a: low * a, lambda a: high * a)[0]
+
+    V, total = positive([(1, -1), (1, 2)], PRIORS[name]), integral(lambda a, b: 1, -0.5, 1)
+    assert float(V.centroid[1]) == pytest.approx(integral(lambda a, b: b, -0.5, 1) / total)
+    assert float(V.probability((0, 1))) == pytest.approx(integral(lambda a, b: 1, 0, 1) / total)
+    assert V.volume == F(3, 4)
+
+
+def test_hypotheses_on_the_hyperplane_say_minus_one():
+    atoms = gd.Empirical([(0, 1), (1, 1), (-1, 1), (9, 9)], [2, 1, 1, 0])
+    assert positive([], atoms).probability((1, 0)) == F(1, 4)
+    assert gd.VersionSpace([(1, 0)], [-1], atoms).centroid == (F(-1, 3), 1)
+    assert positive([(1, 0)], atoms).centroid == (1, 1)
+    segment = gd.Polytope.from_vertices([(0, -1), (0, 3)])
+    for prior in (segment, ExponentialDensity(segment, [0, 1])):
+        assert gd.VersionSpace([(1, 0)], [-1], prior).probability((1, 0)) == 0
+        with pytest.raises(gd.EmptyError):
+            positive([(1, 0)], prior)
+
+
+def test_ties_under_an_exponential_density_are_exact():
+    V, nudge = positive([(1, 1)], PRIORS["exponential"]), F(1, 10**60)
+    assert V.predict((1, -1)) == V.predict((-1, 1)) == V.predict((-1, 1 - nudge)) == -1
+    assert V.predict((1, nudge - 1)) == 1
+
+
+@pytest.mark.parametrize("n", [2, 3, 4, 5])
+def test_mirror_ties_in_the_ball_are_exact(n):
+    rows = np.random.default_rng(n).integers(-9, 10, (n + 1, n))
+    rows[:, :2] = abs(rows[:, :2]) + 3
+    V = positive([*rows, *(3 * rows[:, [1, 0, *range(2, n)]])])
+    x, nudge = np.array([1, -1] + [0] * (n - 2)), [F(1, 10**80) * int(a) for a in rows[0]]
+    assert V.predict(x) == V.predict(-x) == -1
+    assert V.probability(x).value == F(1, 2)
+    assert (V.predict(x + nudge), V.predict(-x - nudge)) == (1, -1)
+
+
+@given(st.integers(2, 5), st.data())
+def test_small_integer_examples_never_leave_a_prediction_undecided(n, data):
+    rows = st.lists(st.tuples(*[st.integers(-1, 1)] * n), min_size=8, max_size=8)
+    V, target = gd.VersionSpace([], [], dim=n), [1, 2**0.5, -(3**0.5), 5**0.5, -(7**0.5)][:n]
+    for x in data.draw(rows):
+        score = sum(a * c for a, c in zip(x, V.centroid, strict=True))
+        assert V.predict(x) == (1 if score.lower > 0 else -1)
+        V = V.observe(x, 1 if np.dot(x, target) > 0 else -1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (([(1, 0)], [0]), r"y\[0\] must be \+1 or -1, not 0"),
+        (([(1, 0)], [1, 1]), "X has 1 rows, but y has 2"),
+        (([(1, math.nan)], [1]), r"X\[0\]\[1\]: NaN"),
+        (([(1, 0), (1,)], [1, 1]), "ragged"),
+        (([], []), "dimension is unknown"),
+        (([(1, 0)], [1], "box"), "prior must be 'ball'"),
+        (([(1, 0, 0)], [1], SQUARE), "3 coordinates, but the dimension is 2"),
+        (([1], [1], Gaussian([0], [[1]])), "Gaussian cannot be a prior"),
+    ],
+)
+def test_bad_input_is_named(arguments, message):
+    with pytest.raises(gd.InputError, match=message):
+        gd.VersionSpace(*arguments)
