@@ -1,0 +1,218 @@
+"""``geomdepth bayes-point``: the Bayes Point Machine's hypothesis for a labelled table."""
+
+from __future__ import annotations
+
+import math
+import operator
+import warnings
+from collections.abc import Sequence
+from itertools import combinations
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+import typer
+from flint import arb
+
+from geomdepth.arithmetic.balls import enclose
+from geomdepth.arithmetic.conversion import Rows
+from geomdepth.arithmetic.enclosure import Enclosure, as_enclosure
+from geomdepth.arithmetic.text import decimal_text, parse_rational, quoted, short_text
+from geomdepth.cli.output import JsonOption, number_text, print_fields, print_json, showing_progress
+from geomdepth.errors import EmptyError, GeomDepthWarning, InputError, LimitError
+from geomdepth.io.tables import read_table
+from geomdepth.learning.version_space import VersionSpace
+
+_CERTIFIED_DIMENSION = 5
+_FALLBACK_SOFTNESS = 0.02
+_SAMPLES = 1000
+_MOST_CLASSES = 30
+
+Result = dict[str, Any]
+
+
+class _Task(NamedTuple):
+    """Two sides to tell apart. ``signs`` maps the rows that take part to +1 or -1."""
+
+    positive: str
+    negative: str
+    signs: dict[int, int]
+
+
+class _Options(NamedTuple):
+    intercept: bool
+    softness: float | None
+    estimate: bool
+    seed: int
+
+
+def _classes(labels: Sequence[str]) -> tuple[dict[str, str], list[str]]:
+    """The class of each label, and the classes in order. As numbers, 1, +1 and 1.0 are one."""
+    try:
+        values = {label: parse_rational(label) for label in set(labels)}
+    except InputError:
+        return {label: label for label in labels}, sorted(set(labels))
+    names = {label: short_text(value) for label, value in values.items()}
+    return names, list(map(short_text, sorted(set(values.values()))))
+
+
+def _tasks(labels: Sequence[str], positive: str | None) -> list[_Task]:
+    names, classes = _classes(labels)
+    rows = list(enumerate(names[label] for label in labels))
+    if positive is not None:
+        if positive not in names and positive not in classes:
+            known = ", ".join(map(quoted, classes[:_MOST_CLASSES]))
+            raise InputError(f"no row has the label {quoted(positive)}; the labels are {known}")
+        wanted = names.get(positive, positive)
+        others = [name for name in classes if name != wanted]
+        signs = {i: 1 if name == wanted else -1 for i, name in rows}
+        return [_Task(wanted, others[0] if len(others) == 1 else "the rest", signs)]
+    if classes in (["1"], ["-1"]):
+        classes = ["-1", "1"]
+    if not 2 <= len(classes) <= _MOST_CLASSES:
+        raise InputError(
+            f"the label column must hold 2 to {_MOST_CLASSES} classes, not {len(classes):,}; "
+            "or name one with --positive"
+        )
+    return [
+        _Task(high, low, {i: 1 if name == high else -1 for i, name in rows if name in (low, high)})
+        for low, high in combinations(classes, 2)
+    ]
+
+
+def _certified(X: Rows, y: list[int], intercept: bool) -> Result:
+    space = VersionSpace([(*row, 1) for row in X] if intercept else X, y, prior="ball")
+    centroid = [as_enclosure(entry) for entry in space.centroid]
+    direction = centroid
+    if not all(entry.is_exact and entry.lower == 0 for entry in centroid):
+        length = enclose(arb.sqrt, sum(entry**2 for entry in centroid))
+        direction = [enclose(operator.truediv, entry, length) for entry in centroid]
+    return {
+        "kind": "certified",
+        "direction": direction,
+        "centroid": centroid,
+        "prior_mass": space.prior_mass,
+    }
+
+
+def _estimated(X: Rows, y: list[int], options: _Options, softness: float) -> Result:
+    from geomdepth.learning.walks import check_scale, walk_linear, with_constant
+
+    check_scale(max(abs(entry) for row in X for entry in row))
+    features, signs = np.array(X, dtype=float), np.array(y, dtype=float)
+    rng = np.random.default_rng(options.seed)
+    mean = walk_linear(features, signs, options.intercept, softness, _SAMPLES, rng).mean
+    scores = (with_constant(features) if options.intercept else features) @ mean
+    return {
+        "kind": "estimated",
+        "direction": (mean / (np.linalg.norm(mean) or 1)).tolist(),
+        "softness": softness,
+        "seed": options.seed,
+        "training_errors": int(np.count_nonzero((scores > 0) != (signs > 0))),
+    }
+
+
+def _with_hard_boundary(X: Rows, y: list[int], options: _Options) -> Result | str:
+    """The result, or why there is none."""
+    if len(X[0]) + options.intercept <= _CERTIFIED_DIMENSION and not options.estimate:
+        try:
+            return _certified(X, y, options.intercept)
+        except EmptyError:
+            return "no hyperplane" + " through the origin" * (not options.intercept) + " separates"
+        except LimitError as error:
+            message = f"estimating, since the centroid cannot be certified: {error}"
+            warnings.warn(message, GeomDepthWarning, stacklevel=1)
+    from geomdepth.learning.walks import NoStartError
+
+    try:
+        return _estimated(X, y, options, 0.0)
+    except NoStartError:
+        return "found no hyperplane that separates"
+
+
+def _solve(rows: Rows, task: _Task, options: _Options) -> Result:
+    X, y = tuple(rows[i] for i in task.signs), list(task.signs.values())
+    sides = {"positive": task.positive, "negative": task.negative, "examples": len(y)}
+    if options.softness:
+        return sides | _estimated(X, y, options, options.softness)
+    outcome = _with_hard_boundary(X, y, options)
+    if not isinstance(outcome, str):
+        return sides | outcome
+    cause = f"{outcome} {quoted(task.positive)} from {quoted(task.negative)}"
+    cause += "" if options.intercept else " (--intercept may help)"
+    if options.softness == 0:
+        raise EmptyError(f"{cause}; give a --softness above 0")
+    warnings.warn(f"{cause}; estimating with a soft boundary", GeomDepthWarning, stacklevel=1)
+    return sides | _estimated(X, y, options, _FALLBACK_SOFTNESS)
+
+
+def _print(result: Result, names: Sequence[str]) -> None:
+    width = max(map(len, names))
+
+    def by_name(texts: list[str]) -> list[str]:
+        return [f"{name:{width}}  {text}" for name, text in zip(names, texts, strict=True)]
+
+    fields: list[tuple[str, str | list[str]]] = [
+        ("classes", f"{result['positive']} (+) against {result['negative']} (-)"),
+        ("examples", f"{result['examples']:,}"),
+    ]
+    if result["kind"] == "certified":
+        fields += [
+            ("result", "certified: each true value lies in its interval"),
+            ("direction", by_name(list(map(_interval_text, result["direction"])))),
+            ("centroid", by_name(list(map(_interval_text, result["centroid"])))),
+            ("prior mass", _interval_text(result["prior_mass"])),
+        ]
+    else:
+        fields += [
+            ("result", f"estimated by a random walk (seed {result['seed']}), with no error bound"),
+            ("direction", by_name([f"{entry: .4g}" for entry in result["direction"]])),
+            ("softness", f"{result['softness']:g}"),
+            ("training errors", f"{result['training_errors']:,}"),
+        ]
+    print_fields(fields)
+
+
+def _interval_text(value: Enclosure) -> str:
+    """Rounded outward to twelve digits; ``--json`` has them all."""
+    if value.is_exact:
+        return number_text(value)
+    lower = decimal_text(value.lower, rounding="down")
+    return f"[{lower}, {decimal_text(value.upper, rounding='up')}]"
+
+
+def bayes_point(
+    file: Annotated[Path, typer.Argument(help="A CSV or TSV table with a row for each example.")],
+    label: Annotated[str, typer.Option(help="The column of labels, by name or number.")],
+    columns: Annotated[
+        str | None, typer.Option(help="The features, as in x,y or 2-4. By default all numbers.")
+    ] = None,
+    intercept: Annotated[bool, typer.Option(help="Add a feature that is always 1.")] = False,
+    positive: Annotated[str | None, typer.Option(help="Set this class against the rest.")] = None,
+    softness: Annotated[
+        float | None,
+        typer.Option(help="Noise allowed on the margins. By default none, unless it is needed."),
+    ] = None,
+    estimate: Annotated[
+        bool, typer.Option("--estimate", help="Estimate in any dimension.")
+    ] = False,
+    seed: Annotated[int, typer.Option(min=0, help="The seed of the random walk.")] = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """The centroid of a table's version space: certified up to 5 features, otherwise estimated."""
+    if softness is not None and not 0 <= softness < math.inf:
+        raise InputError(f"--softness must be a number, 0 or more, not {softness}")
+    table = read_table(file, columns, label)
+    options = _Options(intercept, softness, estimate, seed)
+    with showing_progress():
+        results = [
+            _solve(table.rows, task, options) for task in _tasks(table.labels or (), positive)
+        ]
+    names = [*table.names, "(intercept)"] if intercept else list(table.names)
+    if as_json:
+        kind = "certified" if all(r["kind"] == "certified" for r in results) else "estimated"
+        print_json({"kind": kind, "features": names, "hypotheses": results})
+        return
+    for i, result in enumerate(results):
+        print(end="\n" if i else "")
+        _print(result, names)
