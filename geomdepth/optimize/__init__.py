@@ -1,0 +1,1 @@
+"""Linear and quadratic programs: floats propose, rationals confirm or finish the job."""
