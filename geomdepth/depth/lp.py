@@ -1,0 +1,149 @@
+"""Sample depth by linear programming: the least weight whose removal leaves 0 outside the hull.
+
+A simplex around the origin must lose a vertex, so the search branches on its vertices, and
+simplices that share no removable weight bound the rest from below. It uses nothing from the
+search over directions, so each is a check on the other.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from geomdepth import progress
+from geomdepth.arithmetic.linalg import IntVector, independent_rows, primitive
+from geomdepth.errors import InputError
+from geomdepth.optimize.hull import HullOracle, Mask, Separator
+
+_LARGEST_MACHINE_TOTAL = 2**62
+_NODES_PER_REPORT = 64
+
+
+@dataclass(frozen=True)
+class _Node:
+    """The removals that take all of ``removed``, which weighs ``spent``, and none of ``kept``."""
+
+    removed: Mask
+    kept: Mask
+    spent: int
+
+
+class _Search:
+    """Depth-first branch and bound. ``direction`` always has the weight ``best``."""
+
+    def __init__(self, vectors: Sequence[IntVector], weights: Sequence[int]) -> None:
+        self.oracle = HullOracle(vectors)
+        self.best = sum(weights) + 1
+        self.direction: IntVector = ()
+        self.weights = np.array(weights, np.int64 if self.best < _LARGEST_MACHINE_TOTAL else object)
+        outward = -self.oracle.units.mean(axis=0)
+        self.heights = (self.oracle.units @ outward).tolist()
+        # Unequal costs keep the float pivots from stalling on ties.
+        self.base_costs = np.linspace(1e-4, 2e-4, len(vectors))
+        self._offer(self.oracle.separator(self.oracle.rounded(outward)))
+
+    def _offer(self, separator: Separator) -> None:
+        weight = int(self.weights[~separator.negative].sum())
+        if weight < self.best:
+            self.best, self.direction = weight, separator.direction
+
+    def _pack(self, node: _Node, kept: Mask) -> tuple[list[list[int]], Mask] | None:
+        """Charge weight to simplices until none is left; ``None`` if that rules out the node.
+
+        Returns each simplex's removable vertices, and the vectors whose uncharged weight alone
+        would lift the bound to ``best``, which no better removal can take.
+        """
+        uncharged = np.where(node.removed, 0, self.weights)
+        costs = self.base_costs + ~kept
+        bound, simplices = node.spent, []
+        while bound < self.best and (subset := uncharged > 0).any():
+            answer = self.oracle.solve(subset, costs)
+            if isinstance(answer, Separator):
+                self._offer(answer)
+                break
+            removable = [i for i in answer.vertices if not kept[i]]
+            if not removable:
+                return None
+            charge = int(uncharged[removable].min())
+            uncharged[removable] -= charge
+            bound += charge
+            simplices.append(removable)
+        return (simplices, uncharged >= self.best - bound) if bound < self.best else None
+
+    def _children(self, node: _Node) -> Iterator[_Node]:
+        kept = node.kept
+        known: list[list[int]] = []
+        while True:
+            packing = self._pack(node, kept)
+            if packing is None:
+                return
+            simplices, too_heavy = packing
+            known += simplices
+            if not (too_heavy & ~kept).any():
+                break
+            kept = kept | too_heavy
+        choices = min(([i for i in simplex if not kept[i]] for simplex in known), key=len)
+        # Outermost first: removing it is the best guess, and keeping it constrains the most.
+        for i in sorted(choices, key=self.heights.__getitem__, reverse=True):
+            chosen = np.arange(len(kept)) == i
+            yield _Node(node.removed | chosen, kept, node.spent + int(self.weights[i]))
+            kept = kept | chosen
+
+    def run(self, max_nodes: int | None) -> bool:
+        """Whether ``best`` was proved least within the budget."""
+        nothing = np.zeros(len(self.weights), bool)
+        stack, nodes = [iter([_Node(nothing, nothing, 0)])], 0
+        while stack:
+            node = next(stack[-1], None)
+            if node is None:
+                stack.pop()
+            elif node.spent < self.best:
+                if max_nodes is not None and nodes >= max_nodes:
+                    return False
+                nodes += 1
+                stack.append(self._children(node))
+                if nodes % _NODES_PER_REPORT == 0:
+                    progress.report("depth by linear programming", nodes, max_nodes)
+        return True
+
+    def short_direction(self) -> IntVector:
+        """A direction of weight ``best`` with few digits, if rounding gives one."""
+        longest = max(entry.bit_length() for entry in self.direction)
+        for bits in (2, 4, 8, 16, 32):
+            if bits < longest:
+                half = 1 << (longest - bits - 1)
+                short = primitive([(entry + half) // (2 * half) for entry in self.direction])
+                if self.weights[~self.oracle.separator(short).negative].sum() == self.best:
+                    return short
+        return self.direction
+
+
+def least_weight(
+    vectors: Sequence[IntVector], weights: Sequence[int], max_nodes: int | None = None
+) -> tuple[int, IntVector] | None:
+    """The least weight of the vectors with ``u . v >= 0`` over ``u != 0``, and such a ``u``.
+
+    There is at least one vector, none is zero, and the weights are positive. The result is
+    ``None`` if the proof needs more than ``max_nodes`` nodes.
+
+    >>> least_weight([(1,), (3,), (-2,)], [1, 1, 5])
+    (2, (1,))
+    """
+    merged: Counter[IntVector] = Counter()
+    for i, (vector, weight) in enumerate(zip(vectors, weights, strict=True)):
+        if not any(vector) or weight <= 0:
+            raise InputError(f"vectors[{i}] must be non-zero and have a positive weight")
+        merged[primitive(vector)] += weight
+    if not merged:
+        raise InputError("there are no vectors")
+    rays = sorted(merged)
+    # On the span, these coordinates determine the others.
+    axes = independent_rows(list(zip(*rays, strict=True)))
+    search = _Search([tuple(ray[j] for j in axes) for ray in rays], [merged[ray] for ray in rays])
+    if not search.run(max_nodes):
+        return None
+    direction = dict(zip(axes, search.short_direction(), strict=True))
+    return search.best, tuple(direction.get(j, 0) for j in range(len(rays[0])))
