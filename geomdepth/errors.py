@@ -28,12 +28,21 @@ class UnboundedError(GeomDepthError):
 class NotSeparableError(GeomDepthError):
     """No hyperplane through the origin separates the examples.
 
-    ``weights`` proves it: they are non-negative, sum to 1, and ``sum(w * y * x)`` is 0.
+    ``weights`` proves it: they are non-negative, sum to 1, and ``sum(w * y * x)`` is 0,
+    over the exact examples ``X`` and their labels ``y``.
     """
 
-    def __init__(self, message: str, weights: tuple[Fraction, ...] = ()) -> None:
+    def __init__(
+        self,
+        message: str,
+        weights: tuple[Fraction, ...] = (),
+        X: tuple[tuple[Fraction, ...], ...] = (),
+        y: tuple[int, ...] = (),
+    ) -> None:
         super().__init__(message)
         self.weights = weights
+        self.X = X
+        self.y = y
 
 
 class UndecidedError(GeomDepthError):
