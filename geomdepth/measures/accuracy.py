@@ -17,7 +17,7 @@ _NEGLIGIBLE_BITS = 1 << 16
 
 def accurate(compute: Callable[[], list[arb]], bits: int) -> list[arb]:
     """The balls of ``compute``, at a precision raised until each has ``bits`` correct bits."""
-    working = bits + 32
+    working = bits + 96
     while True:
         with precision(working):
             balls = compute()

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -19,27 +17,9 @@ from geomdepth.arithmetic.linalg import dot
 from geomdepth.arithmetic.rationals import to_fmpq
 from geomdepth.arithmetic.text import vector_text
 from geomdepth.measures.accuracy import accurate, probability, short_enclosure
+from geomdepth.measures.differences import DividedDifferences, exp_derivatives
 from geomdepth.measures.ridge import RidgeDensity, as_support, sized_simplices
 from geomdepth.polytope import Polytope
-
-
-def exponential_integral(levels: Iterable[fmpq]) -> arb:
-    """The integral of ``exp(w . levels)`` over the standard simplex of weights ``w``.
-
-    It is the divided difference of ``exp`` at the levels (Hermite and Genocchi). They are exact,
-    so ties are known, and near ties only cost precision.
-    """
-    knots = sorted(levels)
-    values = [arb(knot).exp() for knot in knots]
-    table = values
-    for order in range(1, len(knots)):
-        table = [
-            (table[i + 1] - table[i]) / gap
-            if (gap := knots[i + order] - knots[i])
-            else values[i] / math.factorial(order)
-            for i in range(len(knots) - order)
-        ]
-    return table[0]
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,7 +55,8 @@ class ExponentialDensity(RidgeDensity):
     def _integral(self, part: Polytope) -> arb:
         levels, total = self._levels(part), arb()
         for done, (size, simplex) in enumerate(sized_simplices(part), 1):
-            total += size * exponential_integral(levels[i] for i in simplex)
+            table = DividedDifferences([levels[i] for i in simplex], exp_derivatives)
+            total += size * table.at(range(len(simplex)))
             progress.report("integrating", done)
         return total
 
@@ -84,9 +65,9 @@ class ExponentialDensity(RidgeDensity):
         levels = self._levels(self.polytope)
         weights = [arb() for _ in levels]
         for done, (size, simplex) in enumerate(sized_simplices(self.polytope), 1):
-            # Weighting by a barycentric coordinate is the same as doubling its vertex.
-            for i in simplex:
-                weights[i] += size * exponential_integral(levels[j] for j in (*simplex, i))
+            table = DividedDifferences([levels[i] for i in simplex], exp_derivatives)
+            for j, vertex in enumerate(simplex):
+                weights[vertex] += size * table.at([*range(len(simplex)), j])
             progress.report("integrating", done)
         total = sum(weights, arb())
         return [weight / total for weight in weights]
