@@ -1,0 +1,141 @@
+"""Finding claims: those in ``proofs_checks/claims``, and those in users' files."""
+
+from __future__ import annotations
+
+import difflib
+import hashlib
+import importlib
+import os
+import pkgutil
+import re
+import sys
+import traceback
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import hypothesis
+
+import geomdepth
+from geomdepth import InputError
+from geomdepth.io.files import read_text
+from proofs_checks import claims
+from proofs_checks.claim import Claim
+
+
+def digest(*parts: object) -> str:
+    """A short hash of plain values that is the same in every process."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+
+
+@cache
+def software() -> dict[str, str]:
+    """What a seed's results depend on. A log or a worker with anything else is refused."""
+    folders = (Path(geomdepth.__file__).parent, Path(__file__).parent)
+    files = [path for folder in folders for path in folder.rglob("*.py")]
+    return {
+        "geomdepth": geomdepth.__version__,
+        "hypothesis": hypothesis.__version__,
+        "code": digest(*sorted(digest(path.read_text("utf-8")) for path in files)),
+    }
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A claim and where it came from. It pickles without the claim, which a worker loads again.
+
+    A user's file travels as ``text``, so workers need no shared disk.
+    """
+
+    id: str
+    path: str | None = None
+    text: str | None = None
+    in_memory: bool = False
+
+    @classmethod
+    def of(cls, claim: Claim) -> Entry:
+        """An entry for a claim in memory, which can run in this process only."""
+        entry = cls(claim.id, in_memory=True)
+        entry.__dict__["claim"] = claim
+        return entry
+
+    @cached_property
+    def claim(self) -> Claim:
+        if self.path is None or self.text is None:
+            return importlib.import_module(f"{claims.__name__}.{self.id.replace('-', '_')}").CLAIM
+        return next(claim for claim in _claims_in(self.path, self.text) if claim.id == self.id)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Entry, (self.id, self.path, self.text)
+
+
+def _execute(path: str, text: str) -> ModuleType:
+    """Run a user's file as a module that, like a script, can import its neighbours."""
+    module = ModuleType(f"claims_{digest(text)[:8]}")
+    module.__file__ = path
+    sys.modules[module.__name__] = module
+    if (folder := os.path.dirname(os.path.abspath(path))) not in sys.path:
+        sys.path.append(folder)
+    try:
+        with redirect_stdout(sys.stderr):
+            exec(compile(text, path, "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == path]
+        place = f"{path}, line {lines[-1]}" if lines else path
+        raise InputError(f"{place}: {type(error).__name__}: {error}") from None
+    return module
+
+
+@cache
+def _claims_in(path: str, text: str) -> list[Claim]:
+    found: dict[str, Claim] = {}
+    for value in vars(_execute(path, text)).values():
+        for item in value if isinstance(value, (list, tuple)) else [value]:
+            if isinstance(item, Claim) and found.setdefault(item.id, item) is not item:
+                raise InputError(f"{path} has two claims with the id {item.id}")
+    if not found:
+        raise InputError(f"{path} has no claim; write claim = Claim(...) at its top level")
+    return list(found.values())
+
+
+def catalogue() -> list[str]:
+    """The ids of the claims that come with geomdepth: ``theorem_6.py`` holds ``theorem-6``."""
+    names = [module.name for module in pkgutil.iter_modules(claims.__path__)]
+    return sorted(name.replace("_", "-") for name in names if not name.startswith("_"))
+
+
+def _entries(name: str) -> list[Entry]:
+    if name in catalogue():
+        return [Entry(name)]
+    if name.endswith(".py"):
+        text = read_text(name)
+        return [Entry(claim.id, name, text) for claim in _claims_in(name, text)]
+    close = difflib.get_close_matches(re.sub(r"[_ ]", "-", name.lower()), catalogue(), n=1)
+    hint = f"did you mean {close[0]}?" if close else "give a FILE.py or an id"
+    raise InputError(f"there is no claim {name!r}; {hint} (--list shows the ids)")
+
+
+def select(names: Sequence[str]) -> list[Entry]:
+    """The claims that ids and file names stand for; no names means the whole catalogue."""
+    chosen: dict[str, Entry] = {}
+    for name in names or catalogue():
+        for entry in _entries(name):
+            if chosen.setdefault(entry.id, entry).text != entry.text:
+                raise InputError(f"two different claims have the id {entry.id}; one is in {name}")
+    return list(chosen.values())
+
+
+def load_claim(id: str, path: str | os.PathLike[str] | None = None) -> Claim:
+    """A claim of the catalogue, or of the Python file at ``path``, which this runs.
+
+    >>> load_claim("example-4").parts[0].name
+    'binary'
+    """
+    for entry in _entries(id if path is None else os.fspath(path)):
+        if entry.id == id:
+            return entry.claim
+    raise InputError(f"{path or 'the catalogue'} has no claim {id!r}")

@@ -1,0 +1,44 @@
+"""Example 2: the most probable concept of a finite class is not too shallow."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+
+import geomdepth as gd
+from geomdepth import strategies
+from proofs_checks import Claim, Mutant, Outcome, at_least, vacuous
+from proofs_checks.claims._common import PAPER
+
+
+def _map_depth_at_least(bound: Callable[[int], Fraction]) -> Callable[[gd.ConceptClass], Outcome]:
+    def check(concepts: gd.ConceptClass) -> Outcome:
+        size = len(set(concepts.label_table))
+        if size < 3:
+            return vacuous("with two concepts or fewer, the MAP concept is the Bayes rule")
+        return at_least(gd.bayes_depth(concepts.map, concepts), bound(size))
+
+    return check
+
+
+def _lone_dissenter() -> gd.ConceptClass:
+    """Equal weights, and for each concept an instance where it alone dissents."""
+    return gd.ConceptClass([[1 if i == j else -1 for j in range(4)] for i in range(4)])
+
+
+CLAIM = Claim(
+    "example-2",
+    "Under the zero-one loss, the MAP concept of a class C has Bayes depth at least 1/(|C|-1).",
+    strategies.concept_classes(3, max_instances=5, max_labels=3),
+    _map_depth_at_least(lambda size: Fraction(1, size - 1)),
+    source=f"{PAPER}, Example 2",
+    examples=600,
+    extremal=_lone_dissenter,
+    mutants=[
+        Mutant("The depth is at least 1/2", _map_depth_at_least(lambda size: Fraction(1, 2))),
+        Mutant(
+            "The depth is at least 1/(|C|-2)",
+            _map_depth_at_least(lambda size: Fraction(1, size - 2)),
+        ),
+    ],
+)

@@ -1,0 +1,105 @@
+"""The ``verify`` command."""
+
+from __future__ import annotations
+
+import os
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from geomdepth import InputError
+from geomdepth.cli.output import ExitCode, JsonOption, notify, print_json, showing_progress
+from geomdepth.io.files import write_text
+from proofs_checks.campaign import applies, require_dimension, run_campaign
+from proofs_checks.catalogue import Entry, select
+from proofs_checks.document import list_document, results_document
+from proofs_checks.log import Log
+from proofs_checks.report import page
+from proofs_checks.shards import Options
+from proofs_checks.terminal import print_list, print_results
+from proofs_checks.workers import cluster_workers, local_workers, usable_cores
+
+_MOST_DEFAULT_JOBS = 8
+
+
+def _in_dimension(entries: list[Entry], dim: int | None) -> list[Entry]:
+    kept = [entry for entry in entries if applies(entry.claim, dim)]
+    if not kept:
+        require_dimension(entries[0].claim, dim)
+    if skipped := [entry.id for entry in entries if entry not in kept]:
+        notify("note", f"left out, having no instances in dimension {dim}: {', '.join(skipped)}")
+    return kept
+
+
+def _check_report_path(report: Path, in_use: list[Path]) -> None:
+    """Fail now, and not at the end of a long campaign."""
+    if report.resolve() in [path.resolve() for path in in_use] or report.suffix == ".py":
+        raise InputError(f"--report takes the page to write, and would overwrite {report}")
+    if report.is_dir() or not (report.exists() or os.access(report.parent, os.W_OK)):
+        raise InputError(f"cannot write {report}: it must be a file in a writable folder")
+
+
+def verify(
+    claims: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[CLAIM | FILE.py]...", help="By default, the whole catalogue."),
+    ] = None,
+    examples: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Random instances for each claim.")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="S", help="Fixes every result. By default 0.")
+    ] = None,
+    dim: Annotated[
+        int | None, typer.Option(min=1, metavar="D", help="Search this dimension only.")
+    ] = None,
+    list_only: Annotated[bool, typer.Option("--list", help="List the claims and stop.")] = False,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Also write a page with plots.")
+    ] = None,
+    jobs: Annotated[
+        int | None,
+        typer.Option(
+            min=1, metavar="J", help="Processes. By default 1, or every core for the catalogue."
+        ),
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    log: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Record finished work, and resume from it.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Search for counterexamples to the claims of the two texts, or to your own."""
+    if jobs is not None and scheduler is not None:
+        raise InputError("give --jobs or --scheduler, not both")
+    entries = _in_dimension(select(claims or []), dim)
+    if list_only:
+        listed = [entry.claim for entry in entries]
+        return print_json(list_document(listed)) if as_json else print_list(listed)
+    if report:
+        _check_report_path(report, [log] if log else [])
+    jobs = jobs or (1 if claims else min(usable_cores(), _MOST_DEFAULT_JOBS))
+
+    with ExitStack() as stack:
+        journal = stack.enter_context(closing(Log(log, seed))) if log else None
+        options = Options(journal.seed if journal else seed or 0, examples, dim)
+        pool = local_workers(jobs) if scheduler is None else cluster_workers(scheduler)
+        workers = stack.enter_context(pool)
+        stack.enter_context(showing_progress())
+        results = run_campaign(entries, options, workers, journal)
+
+    if journal and journal.resumed:
+        notify("note", f"took {journal.resumed:,} finished shards from {log}")
+    if as_json:
+        print_json(results_document(results, options.seed))
+    else:
+        print_results(results)
+    if report:
+        write_text(report, page(results))
+    statuses = {result.status for result in results}
+    if statuses != {"passed"}:
+        raise typer.Exit(ExitCode.FAILED if "refuted" in statuses else ExitCode.UNDECIDED)

@@ -1,0 +1,128 @@
+"""Instances as Python that makes them again."""
+
+from __future__ import annotations
+
+import dataclasses
+import inspect
+import pickle
+import sys
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+import geomdepth as gd
+
+_LONGEST_DECIMAL_BITS = 10_000  # Python refuses decimal literals of over 4,300 digits.
+
+
+def _integer(value: int) -> str:
+    return repr(value) if value.bit_length() <= _LONGEST_DECIMAL_BITS else hex(value)
+
+
+@cache
+def _parameters(kind: type) -> list[inspect.Parameter]:
+    return list(inspect.signature(kind).parameters.values())
+
+
+class _Writer:
+    """Writes expressions, and collects the imports that they need."""
+
+    def __init__(self) -> None:
+        self.imports: set[str] = set()
+
+    def expression(self, value: Any, terse: bool = False) -> str:
+        """With ``terse``, whole fractions are written as integers, as the library reads them."""
+        kind = type(value)
+        if value is None or kind in (bool, str, bytes):
+            return repr(value)
+        if kind is int or (terse and kind is Fraction and value.denominator == 1):
+            return _integer(int(value))
+        if kind is Fraction:
+            self.imports.add("from fractions import Fraction")
+            return f"Fraction({_integer(value.numerator)}, {_integer(value.denominator)})"
+        if kind is float:
+            return repr(value) if np.isfinite(value) else f'float("{value}")'
+        if kind in (list, tuple, set, frozenset, dict):
+            return self._container(value, terse)
+        if kind is np.ndarray and value.size:
+            self.imports.add("import numpy as np")
+            return f"np.array({self.expression(value.tolist())}, dtype={str(value.dtype)!r})"
+        if kind is gd.Polytope and not value.is_empty:
+            return f"{self._name(kind)}.from_vertices({self.expression([*value.vertices], True)})"
+        if kind is gd.Uniform and terse:
+            return self.expression(value.polytope)
+        if kind is gd.VersionSpace:
+            return self._version_space(value)
+        if (inspect.isfunction(value) or inspect.isclass(value)) and _is_importable(value):
+            return self._name(value)
+        return self._constructed(value) or self._pickled(value)
+
+    def _container(self, value: Any, terse: bool) -> str:
+        if isinstance(value, dict):
+            pairs = (f"{self.expression(k)}: {self.expression(v, terse)}" for k, v in value.items())
+            return "{" + ", ".join(pairs) + "}"
+        items = [self.expression(item, terse) for item in value]
+        if isinstance(value, list):
+            return f"[{', '.join(items)}]"
+        if isinstance(value, tuple):
+            return f"({', '.join(items)}{',' * (len(items) == 1)})"
+        return f"{type(value).__name__}([{', '.join(sorted(items))}])"
+
+    def _version_space(self, space: Any) -> str:
+        """The same posterior, from the examples that removed mass."""
+        X = [example.direction for example in space._informative]
+        y = [example.label for example in space._informative]
+        if space.prior == gd.VersionSpace([], [], dim=space.ambient_dim).prior:
+            prior = f"dim={space.ambient_dim}"
+        else:
+            prior = f"prior={self.expression(space.prior, terse=True)}"
+        return f"{self._name(type(space))}({self.expression(X)}, {y}, {prior})"
+
+    def _name(self, named: Any) -> str:
+        if getattr(gd, named.__name__, None) is named:
+            self.imports.add("import geomdepth as gd")
+            return f"gd.{named.__name__}"
+        self.imports.add(f"from {named.__module__} import {named.__name__}")
+        return str(named.__name__)
+
+    def _constructed(self, value: Any) -> str | None:
+        """A call of the class, if the value keeps each argument under the parameter's name."""
+        kind: Any = type(value)
+        ours = kind.__module__.startswith("geomdepth.")
+        if not (ours or dataclasses.is_dataclass(kind) or hasattr(kind, "_fields")):
+            return None
+        parameters = _parameters(kind)
+        if not _is_importable(kind) or not all(hasattr(value, p.name) for p in parameters):
+            return None
+        arguments = []
+        for parameter in parameters:
+            argument = getattr(value, parameter.name)
+            if argument is not parameter.default:
+                required = parameter.default is parameter.empty
+                bare = ours and required and parameter.kind is not parameter.KEYWORD_ONLY
+                prefix = "" if bare else f"{parameter.name}="
+                arguments.append(prefix + self.expression(argument, terse=ours))
+        return f"{self._name(kind)}({', '.join(arguments)})"
+
+    def _pickled(self, value: Any) -> str:
+        if type(value).__module__.startswith("sympy."):
+            self.imports.add("import sympy")
+            return f"sympy.sympify({sys.modules['sympy'].srepr(value)!r})"
+        self.imports.add("import pickle")
+        return f"pickle.loads({pickle.dumps(value, protocol=4)!r})"
+
+
+def _is_importable(named: Any) -> bool:
+    return getattr(sys.modules.get(named.__module__), named.__name__, None) is named
+
+
+def source_code(instance: Any) -> str | None:
+    """Statements that set ``instance``; ``None`` for what cannot be written, such as a lambda."""
+    writer = _Writer()
+    try:
+        expression = writer.expression(instance)
+    except (pickle.PicklingError, AttributeError, TypeError, RecursionError):
+        return None
+    return "\n".join([*sorted(writer.imports), f"instance = {expression}"])
