@@ -35,7 +35,7 @@ def _sighting(sighting: Sighting | None, code: str | None = None) -> dict[str, A
 
 def _part(result: Result, item: PartResult) -> dict[str, Any]:
     def runnable(sighting: Sighting | None) -> dict[str, Any] | None:
-        return sighting and _sighting(sighting, result.script(sighting, item.part))
+        return _sighting(sighting, result.script(sighting, item.part)) if sighting else None
 
     return {
         "name": item.part.name,

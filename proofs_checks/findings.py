@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import traceback
 import zlib
 from collections import Counter
@@ -55,11 +54,10 @@ def _plotted(outcome: Outcome) -> list[float] | None:
     if outcome.value is None or outcome.bound is None:
         return None
     try:
-        numbers = map(float, (outcome.value.lower, outcome.value.upper, outcome.bound))
-        rounded = [float(f"{number:.6g}") for number in numbers]
+        numbers = map(float, (outcome.value.lower, outcome.value.upper, outcome.bound.midpoint))
+        return [float(f"{number:.6g}") for number in numbers]
     except OverflowError:
         return None
-    return rounded if all(map(math.isfinite, rounded)) else None
 
 
 def _least(key: Any, *sightings: Sighting | None) -> Sighting | None:

@@ -32,7 +32,7 @@ tr.claim { border-top: 1px solid var(--faint); } tr.part { color: var(--muted); 
 pre { background: #8881; padding: .6rem .8rem; white-space: pre-wrap; overflow-wrap: anywhere;
   font-size: .82rem; margin: .5rem 0; }
 aside { border-left: 4px solid; padding: .1rem 1rem; margin: 1rem 0; }
-aside > * { color: CanvasText; } summary { cursor: pointer; }
+aside > * { color: CanvasText; } summary { cursor: pointer; } li:has(details) { display: block; }
 .passed, .tight { color: var(--tight); } .refuted, .violated { color: var(--violated); }
 .inconclusive, .undecided, .erratum { color: var(--undecided); } .holds { color: var(--holds); }
 svg { width: 100%; min-width: 34rem; } svg text { font-size: 11px; fill: var(--muted); }
@@ -93,9 +93,12 @@ def _part(result: Result, item: PartResult) -> Iterator[str]:
     yield _list(
         "Extremal instances",
         (
-            _details(outcome_text(found), result.script(found.closest, part))
+            _details(
+                (f"dimension {seen.dim}, " if seen.dim else "") + str(seen.outcome),
+                result.script(seen, part),
+            )
             for found in item.extremals
-            if found.closest
+            if (seen := found.closest)
         ),
     )
     yield _list(

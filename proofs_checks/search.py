@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -39,6 +40,10 @@ def _reproducible() -> Iterator[None]:
     the clock.
     """
     module: Any = providers
+    if not hasattr(module, "_get_local_constants") or not hasattr(module, "CONSTANTS_CACHE"):
+        warnings.warn("with this Hypothesis, a seed may not fix the results", stacklevel=1)
+        yield
+        return
     saved = module._get_local_constants, engine.MAX_SHRINKING_SECONDS
     nothing = type(module.GLOBAL_CONSTANTS)()
     module._get_local_constants, engine.MAX_SHRINKING_SECONDS = (lambda: nothing), sys.maxsize

@@ -41,7 +41,8 @@ class _Writer:
             return _integer(int(value))
         if kind is Fraction:
             self.imports.add("from fractions import Fraction")
-            return f"Fraction({_integer(value.numerator)}, {_integer(value.denominator)})"
+            below = "" if value.denominator == 1 else f", {_integer(value.denominator)}"
+            return f"Fraction({_integer(value.numerator)}{below})"
         if kind is float:
             return repr(value) if np.isfinite(value) else f'float("{value}")'
         if kind in (list, tuple, set, frozenset, dict):
@@ -81,11 +82,12 @@ class _Writer:
         return f"{self._name(type(space))}({self.expression(X)}, {y}, {prior})"
 
     def _name(self, named: Any) -> str:
-        if getattr(gd, named.__name__, None) is named:
+        name: str = named.__name__
+        if getattr(gd, name, None) is named:
             self.imports.add("import geomdepth as gd")
-            return f"gd.{named.__name__}"
-        self.imports.add(f"from {named.__module__} import {named.__name__}")
-        return str(named.__name__)
+            return f"gd.{name}"
+        self.imports.add(f"from {named.__module__} import {name}")
+        return name
 
     def _constructed(self, value: Any) -> str | None:
         """A call of the class, if the value keeps each argument under the parameter's name."""
