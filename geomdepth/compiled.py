@@ -24,6 +24,11 @@ def kernel(function: Function) -> Function:
     return _compile(function, _nrt=False)
 
 
+def inlined(function: Function) -> Function:
+    """Compile a function into each kernel that calls it, which lets it return a view of an array."""
+    return _compile(function, inline="always")
+
+
 def allocating_kernel(function: Function) -> Function:
     """Compile a function that makes arrays of its own."""
     return _compile(function)

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
+from geomdepth.arithmetic.linalg import IntVector, integer_direction
 from geomdepth.arithmetic.text import parse_rational, quoted
 from geomdepth.errors import InputError, LimitError
 
@@ -146,20 +147,25 @@ def row_width(values: Any, rows: Rows) -> int | None:
     return int(shape[1]) if len(shape) == 2 else None
 
 
-def as_weights(values: Any, count: int, name: str = "weights") -> Vector:
-    """``count`` non-negative weights, scaled to sum to 1; ``None`` means equal ones."""
-    if values is None:
-        return (Fraction(1, count),) * count
+def as_odds(values: Any, count: int, name: str = "weights") -> IntVector:
+    """``count`` non-negative weights, scaled to coprime integers."""
     weights = as_vector(values, name)
     if len(weights) != count:
         raise InputError(f"{name} has {len(weights)} entries, but {count} are needed")
-    for i, weight in enumerate(weights):
+    odds = integer_direction(weights)
+    for i, weight in enumerate(odds):
         if weight < 0:
             raise InputError(f"{name}[{i}] is negative")
-    total = sum(weights)
-    if total == 0:
+    if not any(odds):
         raise InputError(f"{name} are all zero")
-    return tuple(weight / total for weight in weights)
+    return odds
+
+
+def as_weights(values: Any, count: int, name: str = "weights") -> Vector:
+    """``count`` non-negative weights, scaled to sum to 1; ``None`` means equal ones."""
+    odds = (1,) * count if values is None else as_odds(values, count, name)
+    total = sum(odds)
+    return tuple(Fraction(weight, total) for weight in odds)
 
 
 def exact(values: Any, floats: str = "decimal") -> Any:

@@ -42,6 +42,18 @@ def affine(row: Sequence[int]) -> tuple[Fraction, ...]:
     return tuple([Fraction(entry, row[0]) for entry in row[1:]])
 
 
+def scaled_floats(vector: Sequence[int]) -> list[float]:
+    """The vector over a power of two, correctly rounded, with entries in (-1, 1)."""
+    scale = 1 << max(map(abs, vector)).bit_length()
+    return [entry / scale for entry in vector]
+
+
+def spread(vector: IntVector, columns: Sequence[int], width: int) -> IntVector:
+    """``vector`` placed in ``columns``, with zeros elsewhere."""
+    entries = dict(zip(columns, vector, strict=True))
+    return tuple([entries.get(column, 0) for column in range(width)])
+
+
 def determinant(rows: Sequence[Sequence[int]]) -> int:
     return int(fmpz_mat(list(rows)).det())
 

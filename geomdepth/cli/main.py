@@ -4,17 +4,26 @@ from __future__ import annotations
 
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.metadata import entry_points
 from typing import Annotated
 
 import typer
 
 import geomdepth
+from geomdepth.cli.bayes_point import bayes_point
+from geomdepth.cli.depth import depth
+from geomdepth.cli.median import median
 from geomdepth.cli.output import ExitCode, notify
+from geomdepth.cli.polytope import polytope
 from geomdepth.errors import CertificateError, GeomDepthError, GeomDepthWarning, UndecidedError
 
-_COMMANDS: dict = {}
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "polytope": polytope,
+    "depth": depth,
+    "median": median,
+    "bayes-point": bayes_point,
+}
 _EXIT_CODES = {CertificateError: ExitCode.FAILED, UndecidedError: ExitCode.UNDECIDED}
 
 

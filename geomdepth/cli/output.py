@@ -6,7 +6,7 @@ import json
 import re
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
 from fractions import Fraction
@@ -21,9 +21,11 @@ from geomdepth.arithmetic.enclosure import Enclosure
 from geomdepth.arithmetic.text import decimal_text, full_text, short_text
 from geomdepth.polytope import Halfspace
 
+Field = tuple[str, str | Iterable[str]]
 JsonOption = Annotated[bool, typer.Option("--json", help='Print JSON, with rationals as "p/q".')]
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+JSON_VERSION = 1
 _QUIET_SECONDS = 0.5
 
 
@@ -51,13 +53,26 @@ def number_text(value: Fraction | int | Enclosure) -> str:
     return f"{text} ({decimal_text(value)})" if "/" in text else text
 
 
-def print_fields(fields: Iterable[tuple[str, str | Iterable[str]]]) -> None:
+def print_fields(fields: Iterable[Field]) -> None:
     """Print labelled values in two columns; a value may take several lines."""
     rows = [(label, [value] if isinstance(value, str) else list(value)) for label, value in fields]
     width = max(len(label) for label, _ in rows) + 2
     for label, lines in rows:
         for i, line in enumerate(lines):
             print(printable(f"{label if i == 0 else '':{width}}{line}"))
+
+
+def print_columns(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    lines = [[printable(str(cell)).replace("\n", " ") for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        print("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def exit_if_wide(results: Iterable[Enclosure], tol: Fraction) -> None:
+    """A search that ran out of budget has printed true bounds, but has not answered."""
+    if any(result.width > tol for result in results):
+        raise typer.Exit(ExitCode.UNDECIDED)
 
 
 def _jsonable(value: Any) -> Any:
@@ -72,9 +87,9 @@ def _jsonable(value: Any) -> Any:
     raise TypeError(f"{type(value).__name__} has no JSON form")
 
 
-def print_json(document: Any) -> None:
+def print_json(document: dict[str, Any]) -> None:
     """Print a result. Fractions become strings, and enclosures ``{"lower", "upper"}``."""
-    print(json.dumps(document, indent=2, default=_jsonable))
+    print(json.dumps({"version": JSON_VERSION} | document, indent=2, default=_jsonable))
 
 
 @contextmanager

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from geomdepth.arithmetic.conversion import as_number, as_positive, as_vector
+from geomdepth.depth import sample
 from geomdepth.depth.result import Depth, Goal
 from geomdepth.errors import InputError
 from geomdepth.measures.coercion import as_measure
 from geomdepth.measures.empirical import Empirical
 from geomdepth.measures.uniform import Uniform
 
-_SAMPLE_METHODS = ("auto", "directions", "lp")
 _OTHER_METHODS = ("auto", "rational")
 
 
@@ -35,16 +35,14 @@ def halfspace_depth(
     goal = Goal(
         as_positive(tol, "tol"), None if threshold is None else as_number(threshold, "threshold")
     )
-    methods = _SAMPLE_METHODS if isinstance(law, Empirical) else _OTHER_METHODS
+    methods = sample.METHODS if isinstance(law, Empirical) else _OTHER_METHODS
     if method not in methods:
         choices = ", ".join(map(repr, methods))
         raise InputError(
             f"method for {type(law).__name__} must be one of {choices}, not {method!r}"
         )
     if isinstance(law, Empirical):
-        from geomdepth.depth.sample import sample_depth
-
-        return sample_depth(as_vector(x, "x", law.ambient_dim), law, method)
+        return sample.sample_depth(as_vector(x, "x", law.ambient_dim), law, method)
     if isinstance(law, Uniform):
         from geomdepth.depth.uniform import uniform_depth
 

@@ -28,10 +28,11 @@ _NAMES_SHOWN = 12
 
 
 @dataclass(frozen=True)
-class Table:
+class PointTable:
     """Points, with what the file calls their columns and rows, and the label column's text."""
 
     names: tuple[str, ...]
+    has_header: bool
     rows: Rows
     row_names: tuple[str, ...] | None
     labels: tuple[str, ...] | None
@@ -178,7 +179,7 @@ def _row_names(layout: Layout, label: int | None) -> tuple[str, ...] | None:
     return None
 
 
-def _parse(text: str, columns: Columns, label: Column | None, notices: list[str]) -> Table:
+def _parse(text: str, columns: Columns, label: Column | None, notices: list[str]) -> PointTable:
     wanted: list[Column] = []
     if columns is not None:
         is_list = isinstance(columns, Iterable) and not isinstance(columns, str)
@@ -192,15 +193,16 @@ def _parse(text: str, columns: Columns, label: Column | None, notices: list[str]
     else:
         chosen = _chosen(layout, wanted, label_index)
     _doubt_first_row(layout, chosen, notices)
-    return Table(
+    return PointTable(
         names=tuple(_name(layout, j) for j in chosen),
+        has_header=bool(layout.header),
         rows=_numbers(layout, chosen, delimiter, notices),
         row_names=_row_names(layout, label_index),
         labels=None if label_index is None else tuple(layout.columns[label_index]),
     )
 
 
-def _read(path: PathLike, columns: Columns, label: Column | None) -> Table:
+def _read(path: PathLike, columns: Columns, label: Column | None) -> PointTable:
     text = read_text(path)
     notices: list[str] = []
     try:
@@ -212,7 +214,7 @@ def _read(path: PathLike, columns: Columns, label: Column | None) -> Table:
     return table
 
 
-def read_table(path: PathLike, columns: Columns = None, label: Column | None = None) -> Table:
+def read_table(path: PathLike, columns: Columns = None, label: Column | None = None) -> PointTable:
     """As ``read_points``, with names. The column ``label`` is kept as text and is no coordinate."""
     return _read(path, columns, label)
 

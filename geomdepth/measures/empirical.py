@@ -2,36 +2,65 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
-from geomdepth.arithmetic.conversion import Rows, Vector, as_rows, as_weights
-from geomdepth.arithmetic.linalg import dot
+from geomdepth.arithmetic.conversion import Rows, Vector, as_odds
+from geomdepth.arithmetic.linalg import IntVector, dot
+from geomdepth.arithmetic.table import Table
 from geomdepth.errors import EmptyError
 from geomdepth.measures.measure import Measure
 from geomdepth.polytope.halfspace import as_halfspace
 
+Derived = TypeVar("Derived")
+
 
 class Empirical(Measure):
-    """Atoms at the rows of ``points``."""
+    """Atoms at the rows of ``points``, of equal mass or in proportion to ``weights``.
 
-    points: Rows
-    weights: Vector
+    The rows are copied. Keep the measure to ask many questions of one sample: it prepares once.
+
+    >>> sample = Empirical([(0, 0), (4, 0), (0, 4)], weights=[2, 1, 1])
+    >>> sample.centroid, sample.mass(([1, 0], 0))
+    ((Fraction(1, 1), Fraction(1, 1)), Fraction(3, 4))
+    """
+
+    _table: Table
+    _odds: IntVector | None  # The weights as coprime integers; None if none were given.
 
     def __init__(self, points: Any, weights: Any = None) -> None:
-        rows = as_rows(points, "points")
-        if not rows:
+        table = Table(points, "points")
+        if table.count == 0:
             raise EmptyError("the sample has no rows")
-        self._store(points=rows, weights=as_weights(weights, len(rows)))
+        self._store(_table=table, _odds=None if weights is None else as_odds(weights, table.count))
+
+    @property
+    def points(self) -> Rows:
+        """The rows, as given."""
+        return self._table.rows
+
+    @cached_property
+    def weights(self) -> Vector:
+        """The probability of each row."""
+        odds = self._all_odds
+        total = sum(odds)
+        share = {value: Fraction(value, total) for value in set(odds)}
+        return tuple(share[value] for value in odds)
+
+    @property
+    def _all_odds(self) -> IntVector:
+        return self._odds or (1,) * self._table.count
 
     @property
     def ambient_dim(self) -> int:
-        return len(self.points[0])
+        return self._table.dim
 
     @cached_property
     def centroid(self) -> Vector:
-        return tuple(dot(self.weights, column) for column in zip(*self.points, strict=True))
+        odds = self._all_odds
+        return tuple(dot(odds, column) / sum(odds) for column in zip(*self.points, strict=True))
 
     @property
     def rho(self) -> None:
@@ -39,5 +68,27 @@ class Empirical(Measure):
 
     def mass(self, halfspace: Any) -> Fraction:
         normal, offset = as_halfspace(halfspace, self.ambient_dim)
-        pairs = zip(self.points, self.weights, strict=True)
-        return sum((w for point, w in pairs if dot(normal, point) <= offset), Fraction(0))
+        odds = self._all_odds
+        pairs = zip(self.points, odds, strict=True)
+        return Fraction(sum(w for point, w in pairs if dot(normal, point) <= offset), sum(odds))
+
+    def _prepared(self, prepare: Callable[[Empirical], Derived]) -> Derived:
+        """``prepare(self)``, worked out once, for the layers above."""
+        cache = self.__dict__.setdefault("_preparations", {})
+        if prepare not in cache:
+            cache[prepare] = prepare(self)
+        return cache[prepare]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in self.__dict__.items() if name != "_preparations"}
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Empirical):
+            return NotImplemented
+        return (self._all_odds, self.points) == (other._all_odds, other.points)
+
+    def __hash__(self) -> int:
+        return hash((self._table.count, self._table.row(0)))
+
+    def __repr__(self) -> str:
+        return f"<Empirical: {self._table.count} points in R^{self.ambient_dim}>"

@@ -9,16 +9,10 @@ import numpy as np
 from flint import fmpz_mat
 
 from geomdepth import limits
-from geomdepth.arithmetic.linalg import IntVector, dot, primitive
+from geomdepth.arithmetic.linalg import IntVector, dot, primitive, scaled_floats
 from geomdepth.polytope.bitsets import bitset, members, transpose
 
 _FILTER_FROM_RAYS = 48
-
-
-def _scaled_floats(vector: IntVector) -> list[float]:
-    """The vector over a power of two, correctly rounded, with entries in (-1, 1)."""
-    scale = 1 << max(map(abs, vector)).bit_length()
-    return [entry / scale for entry in vector]
 
 
 class Cone:
@@ -91,9 +85,9 @@ class Cone:
         if len(self._floats) < used:
             self._floats = np.resize(self._floats, (2 * used, self.width))
         if fresh := [slot for slot in self._without_floats if slot in self.rays]:
-            self._floats[fresh] = [_scaled_floats(self.rays[slot]) for slot in fresh]
+            self._floats[fresh] = [scaled_floats(self.rays[slot]) for slot in fresh]
         self._without_floats.clear()
-        floats, normal = self._floats[:used], np.array(_scaled_floats(row))
+        floats, normal = self._floats[:used], np.array(scaled_floats(row))
         # Two conversions and a sum of products err by under (width + 3) 2^-53 times the sum of
         # absolute products. The bound is twice that, and 1e-300 covers underflow.
         with np.errstate(under="ignore"):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cmp_to_key
 from typing import NamedTuple
 
-from geomdepth.arithmetic.linalg import IntVector, dot, echelon, nullspace, primitive
+from geomdepth.arithmetic.linalg import IntVector, dot, echelon, nullspace, primitive, spread
 from geomdepth.arithmetic.text import vector_text
 from geomdepth.errors import UnboundedError
 from geomdepth.polytope.bitsets import bitset, members, transpose
@@ -98,12 +98,6 @@ def from_cone(found: DoubleDescription, width: int) -> Skeleton:
     return _canonical(found.rays, [(found.rows[row], rays) for row, rays in facets.items()])
 
 
-def _spread(vector: IntVector, columns: Sequence[int], width: int) -> IntVector:
-    """``vector`` placed in ``columns``, with zeros elsewhere."""
-    entries = dict(zip(columns, vector, strict=True))
-    return tuple([entries.get(column, 0) for column in range(width)])
-
-
 def _line_through(a: IntVector, b: IntVector) -> IntVector:
     """The row that is positive to the left of the step from ``a`` to ``b`` in the plane."""
     return (a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0])
@@ -139,7 +133,7 @@ def from_points(points: Iterable[IntVector], width: int, engine: str) -> Skeleto
     found = _planar_hull(rows) if planar else extreme_rays(rows, engine)
     on_vertex = _irredundant(found)
     incidence = transpose(list(on_vertex.values()), len(found.rays))
-    facets = [_spread(ray, chart, width) for ray in found.rays]
+    facets = [spread(ray, chart, width) for ray in found.rays]
     vertices = [full_point[found.rows[row]] for row in on_vertex]
     return _canonical(vertices, zip(facets, incidence, strict=True))
 
@@ -154,7 +148,7 @@ def from_rows(
     inequalities: Iterable[IntVector], equations: Sequence[IntVector], width: int, engine: str
 ) -> Skeleton:
     """The points with ``row . (1, x) >= 0`` for the inequalities and ``= 0`` for the equations."""
-    rows = list(dict.fromkeys([_spread((1,), [0], width), *inequalities]))
+    rows = list(dict.fromkeys([spread((1,), [0], width), *inequalities]))
     # Work in a subspace that solves the equations and meets each line of the set once.
     lines = nullspace([*rows, *equations], width)
     basis = nullspace([*equations, *lines], width)

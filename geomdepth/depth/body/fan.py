@@ -10,6 +10,7 @@ from heapq import nlargest
 import numpy as np
 from flint import fmpq, fmpq_mat
 
+from geomdepth.arithmetic.conditioning import bounding_transform
 from geomdepth.arithmetic.conversion import Vector
 from geomdepth.arithmetic.linalg import dot, homogeneous
 from geomdepth.arithmetic.rationals import balanced_sum, to_float, to_fmpq, to_fraction
@@ -123,28 +124,12 @@ def _symmetry_bound(offsets: list[list[fmpq]], planes: list[list[fmpq]]) -> Frac
     return to_fraction(1 / (2 * stretch ** len(planes[0])))
 
 
-def _bounding_transform(points: list[list[fmpq]]) -> fmpq_mat:
-    """Exact elimination with pivoting, after which floats can hold even a needle-thin body.
-
-    Scaling a coordinate does not change where the points land, so units do not matter.
-    """
-    n = len(points[0])
-    edges = [[a - b for a, b in zip(point, points[0], strict=True)] for point in points[1:]]
-    transform = [[fmpq(int(i == j)) for j in range(n)] for i in range(n)]
-    for k in range(n):
-        pivot = list(max(edges, key=lambda edge: abs(edge[k])))
-        for row in edges + transform:
-            row[k] /= pivot[k]
-            for j in range(k + 1, n):
-                row[j] -= row[k] * pivot[j]
-    return fmpq_mat(transform)
-
-
 def _rounding_transform(
     points: list[list[fmpq]], simplices: list[Simplex], weights: list[fmpq]
 ) -> fmpq_mat:
     """An invertible map to near-isotropic position. Its quality affects only the speed."""
-    bounding = _bounding_transform(points)
+    edges = [[a - b for a, b in zip(point, points[0], strict=True)] for point in points[1:]]
+    bounding = bounding_transform(edges)
     corners = float_array((fmpq_mat(points) * bounding).tolist())[np.array(simplices)]
     mass, count = float_array([weights])[0], len(simplices[0])
     sums = corners.sum(axis=1)

@@ -39,8 +39,11 @@ class FilteredSearch:
         self.most_cones_a_step = 2 + 20_000_000 // (len(fan.simplices) * fan.n << fan.n)
         self._floor = max(math.nextafter(fan.symmetry_bound, -1), 0.0)
         # The estimated masses are usually far closer than `error`; the caller checks exactly.
-        self._gap = max(float(min(goal.tol, 1)), _NARROWEST_IN_ERRORS * body.error) - body.error
-        self._threshold = -1.0 if goal.threshold is None else float(min(max(goal.threshold, -1), 1))
+        self._gap = (
+            max(float(min(goal.tol, Fraction(1))), _NARROWEST_IN_ERRORS * body.error) - body.error
+        )
+        threshold = Fraction(-1) if goal.threshold is None else goal.threshold
+        self._threshold = float(min(max(threshold, Fraction(-1)), Fraction(1)))
         self._enough = math.inf if goal.threshold is None else math.nextafter(self._threshold, 2)
         self._facet_mass, self._facet_direction = self._best_facet(fan)
         self._frontier = Frontier(

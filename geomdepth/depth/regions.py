@@ -1,0 +1,124 @@
+"""Exact depth regions of a sample, by cutting planes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any
+
+from geomdepth import progress
+from geomdepth.arithmetic.conversion import Vector, as_integer
+from geomdepth.arithmetic.linalg import IntVector, affine, homogeneous, primitive, spread
+from geomdepth.depth.sample.cuts import Cutter
+from geomdepth.depth.sample.frame import Frame
+from geomdepth.depth.sample.methods import least_in_frame, unweighted
+from geomdepth.measures.empirical import Empirical
+from geomdepth.polytope import Polytope
+from geomdepth.polytope.cone import Cone
+from geomdepth.polytope.skeleton import Skeleton, from_points
+
+
+def _simple_inner_point(rays: Iterable[IntVector]) -> Vector:
+    """Near the mean of the vertices. It is rounded, so that it is short and rarely on a tie."""
+    columns = list(zip(*map(affine, rays), strict=True))
+    point = []
+    for column in columns:
+        width = max(column) - min(column)
+        if width == 0:
+            point.append(column[0])
+            continue
+        unit = Fraction(2) ** (width.numerator.bit_length() - width.denominator.bit_length() - 24)
+        point.append(Fraction(sum(round(entry / unit) for entry in column), len(column)) * unit)
+    return tuple(point)
+
+
+class Regions:
+    """The regions of one sample. Normals found for one level give the next a head start."""
+
+    def __init__(self, sample: Empirical) -> None:
+        self._frame = frame = sample._prepared(Frame)
+        self._ambient_dim = sample.ambient_dim
+        self._cutter = Cutter(frame)
+        self._normals: dict[IntVector, None] = {}
+
+    def _outer_cone(self, level: int, normals: Iterable[IntVector]) -> Cone:
+        """The cone over a polytope that holds the region: a box, cut along the given normals."""
+        dim = self._frame.dim
+        axes = [spread((sign,), [k], dim) for sign in (-1, 1) for k in range(dim)]
+        rows = [self._cutter.supporting(normal, level)[0] for normal in (*axes, *normals)]
+        cone = Cone.simplicial([spread((1,), [0], dim + 1), *rows[:dim]])
+        for row in rows[dim:]:
+            cone.cut(row)
+        return cone
+
+    def _cut_off(self, cone: Cone, point: Vector, witness: IntVector, level: int) -> bool:
+        row = self._cutter.cut_off(homogeneous(point), witness, level)
+        self._normals[primitive([-entry for entry in row[1:]])] = None
+        return cone.cut(row)
+
+    def _recent_normals(self) -> list[IntVector]:
+        return list(self._normals)[-8 * self._frame.dim :]
+
+    def _greatest_level(self) -> int:
+        """The greatest depth, as a weight: cut through the middle of what could be deeper."""
+        frame, best = self._frame, 0
+        if frame.dim == 0:
+            return frame.weights.total
+        cone, is_exact = self._outer_cone(1, ()), False
+        while cone.rays:
+            point = _simple_inner_point(cone.rays.values())
+            if is_exact:
+                point = affine([sum(column) for column in zip(*cone.rays.values(), strict=True)])
+            found = least_in_frame(frame, point, frame.weights.total + 1)
+            if found is None:
+                return frame.weights.total
+            if found.weight > best:
+                best = found.weight
+                progress.report("raising the greatest depth", best)
+                for normal in self._recent_normals():
+                    cone.cut(self._cutter.supporting(normal, best + 1)[0])
+            # A rounded point can miss a flat polytope, and then its cut may remove nothing.
+            is_exact = not self._cut_off(cone, point, found.direction, best + 1)
+        return best
+
+    def deepest(self) -> Polytope:
+        return self.polytope(self._greatest_level())
+
+    def polytope(self, level: int) -> Polytope:
+        """The points of depth ``level`` or more. By convexity, it is enough that the vertices are."""
+        frame, width = self._frame, self._ambient_dim + 1
+        if level > frame.weights.total:
+            return Polytope(Skeleton(width))
+        deep: set[IntVector] = set()
+        if frame.dim == 0:
+            deep.add((1,))
+        else:
+            cone = self._outer_cone(level, self._recent_normals())
+            while untested := [item for item in cone.rays.items() if item[1] not in deep]:
+                for slot, ray in untested:
+                    if cone.rays.get(slot) != ray:
+                        continue
+                    with progress.listening(None):
+                        found = least_in_frame(frame, affine(ray), level)
+                    if found is None:
+                        deep.add(ray)
+                    else:
+                        self._cut_off(cone, affine(ray), found.direction, level)
+                    progress.report("proving the region's vertices", len(deep), len(cone.rays))
+        vertices = [homogeneous(frame.from_frame(affine(ray))) for ray in sorted(deep)]
+        return Polytope(from_points(vertices, width, "builtin"))
+
+
+def depth_region(points: Any, k: int) -> Polytope:
+    """The points whose depth count among the rows of ``points`` is at least ``k``.
+
+    The region may be flat, a single point or empty.
+
+    >>> grid = [(x, y) for x in range(3) for y in range(3)]
+    >>> depth_region(grid, 3)
+    <Polytope of dimension 2 in R^2: 8 vertices, 8 facets>
+    >>> depth_region(grid, 5).vertices, depth_region(grid, 6).is_empty
+    (((Fraction(1, 1), Fraction(1, 1)),), True)
+    """
+    level = as_integer(k, "k", minimum=1)
+    return Regions(unweighted(points, "depth_region")).polytope(level)

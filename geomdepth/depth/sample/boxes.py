@@ -1,0 +1,275 @@
+"""Compiled branch and bound over boxes of directions in the faces of the cube."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from geomdepth.compiled import kernel
+from geomdepth.depth.sample.predicates import Wedge, difference, span
+from geomdepth.depth.sample.problem import (
+    BEST,
+    CENTRE,
+    GAVE_UP,
+    LEAST_ERROR,
+    MARKED,
+    STATUS,
+    WITNESS,
+    Findings,
+    Problem,
+)
+from geomdepth.depth.sample.rays import (
+    BASE,
+    CURRENT,
+    Tasks,
+    accept,
+    doubt,
+    members_of,
+    weigh_all_rays,
+    weigh_ray,
+)
+
+_MOST_HALVINGS = 44
+# These affect only the speed.
+FEW_RAYS = 16
+_WHITENING_SAMPLE, _WHITENING_ROUNDS = 96, 3
+# Places in a row of Boxes.nodes.
+_UNDECIDED, _INSIDE, _STALLS, _SPLITS = range(4)
+
+
+class Boxes(NamedTuple):
+    """Working space. A box's undecided vectors are a prefix of its parent's in ``undecided``."""
+
+    vectors: np.ndarray  # Rows of whitened coordinates, their error bound, and the weight.
+    undecided: np.ndarray
+    whitening: np.ndarray
+    moments: np.ndarray
+    guide: np.ndarray  # The best direction so far, towards which the search goes first.
+    centres: np.ndarray
+    radii: np.ndarray
+    nodes: np.ndarray
+
+    @classmethod
+    def blank(cls, count: int, dim: int) -> Boxes:
+        depth = (_MOST_HALVINGS + 4) * dim
+        return cls(
+            np.empty((count, dim + 2)),
+            np.empty(count, np.int32),
+            np.empty((dim, dim)),
+            np.empty((dim, dim)),
+            np.empty(dim),
+            np.empty((depth, dim)),
+            np.empty((depth, dim)),
+            np.empty((depth, 4), np.int64),
+        )
+
+
+@kernel
+def ray_count(vectors: int, dim: int) -> float:
+    count = 1.0
+    for k in range(dim - 1):
+        count *= (vectors - k) / (k + 1)
+    return count
+
+
+@kernel
+def _whiten(problem: Problem, wedge: Wedge, work: Boxes, dim: int, index: int) -> float:
+    """Put a vector's whitened coordinates and their error in its row, and give its length."""
+    vector, length, error = wedge.vector, 0.0, LEAST_ERROR
+    for j in range(dim):
+        c = wedge.columns[j]
+        x, x_error = difference(problem.points[index, c], problem.query[c], problem.kinds[c])
+        # The second term pays for this product, and for the two that test a box.
+        vector[j, 0], vector[j, 1] = x, x_error * (1 + 2.0**-40) + (dim + 1) * 2.0**-50 * abs(x)
+        value = 0.0
+        for k in range(j + 1):
+            value += work.whitening[j, k] * vector[k, 0]
+            error += abs(work.whitening[j, k]) * vector[k, 1]
+        work.vectors[index, j] = value
+        length += abs(value)
+    work.vectors[index, dim] = error
+    return length
+
+
+@kernel
+def _choose_whitening(
+    problem: Problem, wedge: Wedge, work: Boxes, dim: int, members: np.ndarray
+) -> None:
+    """A triangular map that spreads the directions evenly, after Tyler. Any invertible one is true."""
+    whitening, moments, step = work.whitening, work.moments, 1 + len(members) // _WHITENING_SAMPLE
+    for j in range(dim):
+        c, size = wedge.columns[j], 0.0
+        for i in range(0, len(members), step):
+            size += abs(problem.points[members[i], c] - problem.query[c])
+        for k in range(dim):
+            whitening[j, k] = 0.0
+        whitening[j, j] = 1 / size if 1e-100 < size < 1e100 else 1.0
+    for _ in range(_WHITENING_ROUNDS):
+        for j in range(dim):
+            for k in range(dim):
+                moments[j, k] = 1e-6 * (j == k)
+        for i in range(0, len(members), step):
+            scale = 1 / (_whiten(problem, wedge, work, dim, members[i]) + 1e-140) ** 2
+            for j in range(dim):
+                for k in range(j + 1):
+                    moments[j, k] += (
+                        scale * work.vectors[members[i], j] * work.vectors[members[i], k]
+                    )
+        for j in range(dim):  # Divide by the Cholesky factor, row by row.
+            pivot = max(moments[j, j], 1e-6)
+            for i in range(j + 1, dim):
+                factor = moments[i, j] / pivot
+                for k in range(j + 1, i + 1):
+                    moments[i, k] -= factor * moments[k, j]
+                for k in range(j + 1):
+                    whitening[i, k] -= factor * whitening[j, k]
+            for k in range(j + 1):
+                whitening[j, k] /= np.sqrt(pivot)
+
+
+@kernel
+def _sift(work: Boxes, dim: int, top: int, best: float) -> float:
+    """Move the box's undecided vectors to the front, and bound the weight at its centre above."""
+    vectors, undecided, centre, radii = (
+        work.vectors,
+        work.undecided,
+        work.centres[top],
+        work.radii[top],
+    )
+    inside, leaning, kept = float(work.nodes[top, _INSIDE]), 0.0, 0
+    for position in range(work.nodes[top, _UNDECIDED]):
+        index = undecided[position]
+        height = reach = 0.0
+        for k in range(dim):
+            height += centre[k] * vectors[index, k]
+            reach += radii[k] * abs(vectors[index, k])
+        error, weight = vectors[index, dim], vectors[index, dim + 1]
+        reach += error
+        is_open = not abs(height) > reach
+        inside += weight * (height > reach)
+        leaning += weight * (is_open & (not height < -error))
+        undecided[position], undecided[kept] = undecided[kept], index
+        kept += is_open
+        if inside >= best:
+            break
+    stalls = work.nodes[top, _STALLS] + 1 if kept == work.nodes[top, _UNDECIDED] else 0
+    work.nodes[top, _UNDECIDED], work.nodes[top, _INSIDE] = kept, inside
+    work.nodes[top, _STALLS] = stalls
+    return inside + leaning
+
+
+@kernel
+def _split(work: Boxes, dim: int, top: int) -> None:
+    """Replace the top box by its halves, with the one nearer the guide on top."""
+    centres, radii = work.centres, work.radii
+    axis = face = 0
+    for k in range(dim):
+        axis = k if radii[top, k] > radii[top, axis] else axis
+        face = k if radii[top, k] == 0 else face
+    radii[top, axis] /= 2
+    work.nodes[top, _SPLITS] += 1
+    for k in range(dim):
+        centres[top + 1, k], radii[top + 1, k] = centres[top, k], radii[top, k]
+    for k in range(4):
+        work.nodes[top + 1, k] = work.nodes[top, k]
+    is_above = work.guide[axis] > centres[top, axis] * abs(work.guide[face])
+    step = radii[top, axis] if is_above else -radii[top, axis]
+    centres[top + 1, axis] += step
+    centres[top, axis] -= step
+
+
+@kernel
+def _start(problem: Problem, tasks: Tasks, wedge: Wedge, work: Boxes, dim: int) -> int:
+    """Stack the cube's faces, the likeliest last, and above them the guide as a box of no width."""
+    task, guide = tasks.counts[CURRENT], work.guide
+    members = members_of(tasks, task)
+    _choose_whitening(problem, wedge, work, dim, members)
+    for k in range(dim):
+        guide[k] = 0.0
+    for position, index in enumerate(members):
+        pull = tasks.weights[index] / (_whiten(problem, wedge, work, dim, index) + 1e-140)
+        work.undecided[position], work.vectors[index, dim + 1] = index, tasks.weights[index]
+        for k in range(dim):
+            guide[k] -= pull * work.vectors[index, k]
+    longest = 1e-300
+    for k in range(dim):
+        longest = max(longest, abs(guide[k]))
+    for face in range(2 * dim + 1):
+        place, pull = 0, guide[face // 2 % dim] * (1 - face % 2 * 2)
+        for other in range(2 * dim):
+            other_pull = guide[other // 2] * (1 - other % 2 * 2)
+            place += face == 2 * dim or other_pull < pull or (other_pull == pull and other < face)
+        for k in range(dim):
+            is_own = k == face // 2
+            work.centres[place, k], work.radii[place, k] = is_own * (1 - face % 2 * 2), not is_own
+            if face == 2 * dim:
+                work.centres[place, k], work.radii[place, k] = guide[k] / longest, 0.0
+        work.nodes[place, _UNDECIDED], work.nodes[place, _INSIDE] = (
+            len(members),
+            tasks.table[task, BASE],
+        )
+        work.nodes[place, _STALLS] = work.nodes[place, _SPLITS] = 0
+    return 2 * dim
+
+
+@kernel
+def _improve(
+    tasks: Tasks, wedge: Wedge, work: Boxes, found: Findings, dim: int, top: int, weight: float
+) -> None:
+    accept(tasks, wedge, found, weight)
+    for k in range(dim):
+        work.guide[k] = work.centres[top, k]
+    if tasks.counts[CURRENT] == 0:
+        found.state[WITNESS] = CENTRE
+        for j in range(dim):
+            found.centre[j] = work.centres[top, j]
+            for k in range(dim):
+                found.whitening[j, k] = work.whitening[j, k]
+
+
+@kernel
+def search_boxes(
+    problem: Problem, tasks: Tasks, wedge: Wedge, work: Boxes, found: Findings, dim: int
+) -> None:
+    """Search the current task, whose vectors span ``dim`` dimensions."""
+    state, nodes, task = found.state, work.nodes, tasks.counts[CURRENT]
+    top = _start(problem, tasks, wedge, work, dim) + 1
+    is_guide = True
+    while top > 0 and not problem.stop[0] and state[STATUS] != GAVE_UP:
+        top -= 1
+        if nodes[top, _INSIDE] >= state[BEST]:
+            continue
+        weight = _sift(work, dim, top, float(state[BEST])) + problem.margin
+        if weight < state[BEST]:
+            _improve(tasks, wedge, work, found, dim, top, weight)
+        count, inside, stalls = (
+            nodes[top, _UNDECIDED],
+            float(nodes[top, _INSIDE]),
+            nodes[top, _STALLS],
+        )
+        # The best cell has an extreme ray, so a box that can hold no ray may be dropped.
+        if is_guide or inside >= state[BEST] or count < dim - 1:
+            is_guide = False
+            continue
+        undecided = work.undecided[:count]
+        is_tiny = nodes[top, _SPLITS] >= _MOST_HALVINGS * (dim - 1)
+        if is_tiny or (stalls > 0 and stalls % (dim - 1) == 0):
+            rank, rays = span(problem, wedge, dim, undecided), ray_count(count, dim)
+            if rank == dim - 1:
+                weigh_ray(problem, tasks, wedge, found, dim, inside)
+            if 0 <= rank < dim:
+                continue
+            if rays <= FEW_RAYS * (2.0 ** (stalls - dim) if rank == dim else 1.0):
+                weigh_all_rays(problem, tasks, wedge, found, dim, undecided, inside)
+                continue
+            if (is_tiny or rank < 0) and task > 0:
+                doubt(tasks, wedge, found, float(tasks.table[task, BASE]))
+                return
+            if is_tiny or rank < 0:
+                state[STATUS] = MARKED
+                for index in undecided:
+                    found.marked[index] = True
+                continue
+        _split(work, dim, top)
+        top += 2

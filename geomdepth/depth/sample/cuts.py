@@ -1,0 +1,93 @@
+"""Halfspaces that hold a depth region, turned until they rest on points of the sample.
+
+A halfspace is a row ``r`` in frame coordinates, with ``r . (1, y) >= 0`` inside. If the points
+strictly outside weigh less than ``level``, it holds every point of depth ``level`` or more. There
+are finitely many hyperplanes through the sample's points, which is why cutting comes to an end.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from geomdepth.arithmetic.linalg import IntVector, dot, nullspace, primitive
+from geomdepth.depth.sample.frame import Frame
+from geomdepth.depth.sample.view import View
+
+_MOST_PUSHES = 6
+
+
+class Cutter:
+    def __init__(self, frame: Frame) -> None:
+        self._frame = frame
+        self._lifted = View.of_points(frame.points, frame.weights, frame.point)
+
+    def supporting(self, direction: Sequence[int], level: int) -> tuple[IntVector, np.ndarray]:
+        """The tightest halfspace with this outer normal, and which points lie strictly outside."""
+        frame, weights = self._frame, self._frame.weights.exact
+        heights, errors = self._lifted.heights((0, *direction))
+
+        def quantile(values: np.ndarray) -> float:
+            order = np.argsort(-values)
+            return float(values[order[np.searchsorted(np.cumsum(weights[order]), level)]])
+
+        outside = heights - errors > quantile(heights + errors)
+        near = np.flatnonzero(~outside & (heights + errors >= quantile(heights - errors))).tolist()
+        exact = {i: Fraction(dot(direction, frame.point(i)[1:]), frame.point(i)[0]) for i in near}
+        weight = self._lifted.weight(outside)
+        for index in sorted(near, key=exact.__getitem__, reverse=True):
+            weight += int(weights[index])
+            if weight >= level:
+                break
+        offset = exact[index]
+        outside[near] = [exact[i] > offset for i in near]
+        return primitive((offset.numerator, *[-offset.denominator * u for u in direction])), outside
+
+    def _first_met(self, row: IntVector, motion: IntVector, solid: np.ndarray) -> int | None:
+        """The solid point that ``row + t * motion`` meets first as t grows from 0."""
+        closing = np.flatnonzero(solid & (self._lifted.signs(motion) < 0))
+        if len(closing) == 0:
+            return None
+        slack, slack_error = (values[closing] for values in self._lifted.heights(row))
+        speed, speed_error = (np.abs(values[closing]) for values in self._lifted.heights(motion))
+        with np.errstate(all="ignore"):  # The doubled errors also pay for these divisions.
+            earliest = (slack - 2 * slack_error) / (speed + 2 * speed_error)
+            latest = (slack + 2 * slack_error) / np.maximum(speed - 2 * speed_error, 0)
+
+        def time(index: int) -> Fraction:
+            point = self._frame.point(index)
+            return Fraction(dot(row, point), -dot(motion, point))
+
+        return min(closing[earliest <= latest.min()].tolist(), key=time)
+
+    def _turned(self, row: IntVector, outside: np.ndarray, excluded: IntVector) -> IntVector:
+        """Turn ``row`` onto a hyperplane of the sample, leaving the slack at ``excluded`` alone."""
+        frame = self._frame
+        while True:
+            signs = self._lifted.signs(row)
+            resting = [frame.point(index) for index in np.flatnonzero(signs == 0).tolist()]
+            motions = nullspace([excluded, *resting], frame.dim + 1)
+            if not motions:
+                return row
+            both = (motions[0], tuple(-entry for entry in motions[0]))
+            for motion in both:
+                if (met := self._first_met(row, motion, ~outside)) is not None:
+                    break
+            else:  # The motion moves only outside points, so rest on one of those.
+                met = int(np.flatnonzero(self._lifted.signs(motion))[0])
+            point = frame.point(met)
+            speed, slack = dot(motion, point), dot(row, point)
+            slack = slack if speed > 0 else -slack
+            row = primitive([abs(speed) * a - slack * b for a, b in zip(row, motion, strict=True)])
+
+    def cut_off(self, point: IntVector, direction: IntVector, level: int) -> IntVector:
+        """A halfspace of the region that misses ``point``, given a witness of its shallowness."""
+        row, outside = self.supporting(direction, level)
+        for _ in range(_MOST_PUSHES):
+            turned = self._turned(row, outside, point)
+            row, outside = self.supporting([-entry for entry in turned[1:]], level)
+            if row == turned:
+                break
+        return turned

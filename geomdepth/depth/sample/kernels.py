@@ -1,0 +1,90 @@
+"""The way into the compiled searches, for one query or many."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from geomdepth.compiled import kernel
+from geomdepth.depth.sample import planar, spatial
+from geomdepth.depth.sample.planar import search as planar_search
+from geomdepth.depth.sample.problem import BEST, DOUBTS, FINISHED, STATUS, Findings, Problem
+from geomdepth.depth.sample.spatial import search as spatial_search
+
+UNSETTLED = -1
+
+
+@kernel
+def _reset(
+    problem: Problem, found: Findings, query: np.ndarray, kinds: np.ndarray, cutoff: int
+) -> None:
+    for k in range(len(found.state)):
+        found.state[k] = 0
+    found.state[BEST] = cutoff
+    for k in range(len(query)):
+        problem.query[k], problem.kinds[k] = query[k], kinds[k]
+
+
+@kernel
+def _settled_weight(found: Findings) -> int:
+    for row in range(found.state[DOUBTS]):
+        if found.doubts[row, 0] < found.state[BEST]:
+            return UNSETTLED
+    return found.state[BEST] if found.state[STATUS] == FINISHED else UNSETTLED
+
+
+# Two loops, so that a sample in the plane never waits for the larger search to compile.
+@kernel
+def _each_planar(
+    problem: Problem,
+    work: Any,
+    found: Findings,
+    queries: np.ndarray,
+    kinds: np.ndarray,
+    cutoff: int,
+    out: np.ndarray,
+) -> None:
+    for i in range(len(queries)):
+        if not problem.stop[0]:
+            _reset(problem, found, queries[i], kinds[i], cutoff)
+            planar_search(problem, work, found)
+            out[i] = _settled_weight(found)
+
+
+@kernel
+def _each_spatial(
+    problem: Problem,
+    work: Any,
+    found: Findings,
+    queries: np.ndarray,
+    kinds: np.ndarray,
+    cutoff: int,
+    out: np.ndarray,
+) -> None:
+    for i in range(len(queries)):
+        if not problem.stop[0]:
+            _reset(problem, found, queries[i], kinds[i], cutoff)
+            spatial_search(problem, work, found)
+            out[i] = _settled_weight(found)
+
+
+class Searcher:
+    """Working space for one thread. After a run, ``found`` describes the last query."""
+
+    def __init__(
+        self, points: np.ndarray, weights: np.ndarray, margin: int, stop: np.ndarray
+    ) -> None:
+        count, dim = points.shape
+        query, kinds = np.zeros(dim), np.zeros(dim, np.int64)
+        self._problem = Problem(points, weights, float(margin), query, kinds, stop)
+        self._work = planar.Scratch.blank(count) if dim == 2 else spatial.Scratch.blank(count, dim)
+        self._each: Callable[..., None] = _each_planar if dim == 2 else _each_spatial
+        self.found = Findings.blank(count, dim)
+
+    def run(self, queries: np.ndarray, kinds: np.ndarray, cutoff: int) -> np.ndarray:
+        """Each query's least weight, capped at ``cutoff``, or ``UNSETTLED``."""
+        out = np.full(len(queries), UNSETTLED, np.int64)
+        self._each(self._problem, self._work, self.found, queries, kinds, cutoff, out)
+        return out

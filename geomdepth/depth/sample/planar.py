@@ -1,0 +1,166 @@
+"""The compiled search in the plane: one pass into angle buckets, sorting only the promising ones.
+
+An angle is measured round the square |x| + |y| = 1, in units of which ``QUARTER`` make a side.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from geomdepth.compiled import kernel
+from geomdepth.depth.sample.predicates import difference, record_doubt
+from geomdepth.depth.sample.problem import (
+    ANGLE,
+    BEST,
+    COLUMNS,
+    GAVE_UP,
+    INTEGER,
+    PLANAR,
+    STATUS,
+    WITNESS,
+    Findings,
+    Problem,
+)
+
+QUARTER = 1 << 52
+_TURN = 4 * QUARTER
+_ROUNDING = 4  # Units by which computing an angle from exact coordinates can err.
+_SHORT = 2.0**24  # Whole vectors shorter than this are parallel or over 2 * _ROUNDING apart.
+
+
+class Scratch(NamedTuple):
+    angles: np.ndarray
+    next_in_bucket: np.ndarray
+    first_in_bucket: np.ndarray
+    cumulative: np.ndarray  # Weight before each bucket, over two turns.
+    events: np.ndarray  # Rows of angle, index and sign.
+
+    @classmethod
+    def blank(cls, count: int) -> Scratch:
+        buckets = 1 << min(max(count.bit_length() - 1, 4), 13)
+        return cls(
+            np.empty(count, np.int64),
+            np.empty(count, np.int32),
+            np.empty(buckets, np.int32),
+            np.empty(2 * buckets + 1),
+            np.empty((count, 3), np.int64),
+        )
+
+
+def inner_normal(angle: int) -> tuple[int, int]:
+    """The normal of the halfplane that starts at ``angle`` and runs half a turn on."""
+    side, along = divmod(angle % _TURN, QUARTER)
+    x, y = QUARTER - along, along
+    for _ in range(side + 1):
+        x, y = -y, x
+    return x, y
+
+
+@kernel
+def _fill_buckets(problem: Problem, work: Scratch, shift: int) -> tuple[float, float, bool]:
+    """Gives the weight at the query, the angles' error, and whether equal angles are exact."""
+    points, first, cumulative = problem.points, work.first_in_bucket, work.cumulative
+    buckets = len(first)
+    for bucket in range(buckets):
+        first[bucket], cumulative[bucket + 1] = -1, 0.0
+    qx, qy, x_kind, y_kind = problem.query[0], problem.query[1], problem.kinds[0], problem.kinds[1]
+    at_query = worst = longest = 0.0
+    for i in range(len(points)):
+        x, x_error = difference(points[i, 0], qx, x_kind)
+        y, y_error = difference(points[i, 1], qy, y_kind)
+        length = abs(x) + abs(y)
+        if x_error + y_error > worst * length:
+            worst = (x_error + y_error) / length
+        if length == 0:
+            at_query += problem.weights[i]
+            continue
+        longest = max(longest, length)
+        along = int(abs(y) / length * QUARTER)
+        angle = 2 * QUARTER - along if x < 0 else along
+        angle = (-angle if y < 0 else angle) & (_TURN - 1)
+        bucket = angle >> shift
+        work.angles[i], work.next_in_bucket[i], first[bucket] = angle, first[bucket], i
+        cumulative[bucket + 1] += problem.weights[i]
+    cumulative[0] = 0.0
+    for bucket in range(buckets):
+        cumulative[bucket + 1] += cumulative[bucket]
+    for bucket in range(1, buckets + 1):
+        cumulative[buckets + bucket] = cumulative[buckets] + cumulative[bucket]
+    is_exact = x_kind == INTEGER and y_kind == INTEGER and longest < _SHORT
+    return at_query, 2 * worst * QUARTER + _ROUNDING, is_exact
+
+
+@kernel
+def _sort(events: np.ndarray, count: int) -> None:
+    """Shell sort on the first column: quick on the usual handful, and never quadratic."""
+    gap = 1
+    while gap < count // 3:
+        gap = gap * 9 // 4 + 1
+    while gap > 0:
+        for i in range(gap, count):
+            angle, index, sign, j = events[i, 0], events[i, 1], events[i, 2], i
+            while j >= gap and events[j - gap, 0] > angle:
+                for k in range(3):
+                    events[j, k] = events[j - gap, k]
+                j -= gap
+            events[j, 0], events[j, 1], events[j, 2] = angle, index, sign
+        gap = gap * 4 // 9
+
+
+@kernel
+def _gather(work: Scratch, start: int, shift: int) -> int:
+    """Sort the vectors that leave or enter as the halfplane turns through three buckets."""
+    buckets, count = len(work.first_in_bucket), 0
+    for half in range(2):
+        for step in range(3):
+            i = work.first_in_bucket[(start + step + half * buckets // 2) % buckets]
+            while i >= 0:
+                work.events[count, 0] = (work.angles[i] - (start << shift)) & (_TURN // 2 - 1)
+                work.events[count, 1], work.events[count, 2] = i, 2 * half - 1
+                count += 1
+                i = work.next_in_bucket[i]
+    _sort(work.events, count)
+    return count
+
+
+@kernel
+def search(problem: Problem, work: Scratch, found: Findings) -> None:
+    buckets, cumulative, events = len(work.first_in_bucket), work.cumulative, work.events
+    state, shift, half = found.state, 54, buckets // 2
+    while buckets << shift > _TURN:
+        shift -= 1
+    at_query, error, is_exact = _fill_buckets(problem, work, shift)
+    state[COLUMNS] = 3
+    if not error < 1 << (shift - 2):
+        state[STATUS] = GAVE_UP
+        return
+    # A halfplane that starts in bucket start + 1 lies within the buckets below, errors included.
+    for start in range(buckets):
+        most = at_query + cumulative[start + half + 3] - cumulative[start] + problem.margin
+        state[BEST] = min(state[BEST], int(most) + 1)
+    for start in range(buckets):
+        if at_query + cumulative[start + half] - cumulative[start + 3] >= state[BEST]:
+            continue
+        count = _gather(work, start, shift)
+        weight = at_query + cumulative[start + half] - cumulative[start]
+        cluster, lower = 0, weight
+        for e in range(count):
+            change = events[e, 2] * problem.weights[events[e, 1]]
+            weight += change
+            lower += min(change, 0.0)
+            following = events[e + 1, 0] if e + 1 < count else 3 << shift
+            is_gap = following - events[e, 0] > 2 * error + 1
+            if not is_gap and e + 1 < count:
+                continue
+            if is_gap and weight + problem.margin < state[BEST]:
+                state[BEST], state[WITNESS] = weight + problem.margin, PLANAR
+                state[ANGLE] = (start << shift) + (events[e, 0] + following) // 2
+            # Angles too close to order may hide a lighter halfplane between them.
+            if lower < state[BEST] and (problem.margin > 0 or (e > cluster and not is_exact)):
+                for member in range(cluster, e + 1):
+                    record_doubt(found, lower, events[member, 1:], 1)
+                    if state[STATUS] == GAVE_UP:
+                        return
+            cluster, lower = e + 1, weight

@@ -1,0 +1,178 @@
+"""Compiled weighing of rays: directions on which all but one of the dimensions are pinned.
+
+The best cell of directions has an extreme ray. Its weight is that of the vectors strictly on one
+side of the ray, plus the answer for those on its hyperplane, one dimension down. That smaller
+question is queued as a task, so nothing recurses.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from geomdepth.compiled import inlined, kernel
+from geomdepth.depth.sample.predicates import (
+    NONZERO,
+    UNSURE,
+    ZERO,
+    Wedge,
+    extend,
+    record_doubt,
+    spanning_columns,
+)
+from geomdepth.depth.sample.problem import BEST, GAVE_UP, RAY, STATUS, WITNESS, Findings, Problem
+
+# Places in a row of Tasks.table. The indices of the top task's ray that led here follow them.
+START, LENGTH, BASE, TASK_COLUMNS, ORIGIN = range(5)
+# Places in Tasks.counts.
+QUEUED, CURRENT, TOP_DIM = range(3)
+
+_MOST_TASKS = 1024
+
+
+class Tasks(NamedTuple):
+    """Task 0 is the whole problem. Each has a stretch of ``members``, and a weight to add."""
+
+    table: np.ndarray
+    members: np.ndarray
+    weights: np.ndarray  # Of each vector, after merging those on a line.
+    counts: np.ndarray
+    positions: np.ndarray
+
+    @classmethod
+    def blank(cls, count: int, dim: int) -> Tasks:
+        return cls(
+            np.empty((_MOST_TASKS, ORIGIN + dim), np.int64),
+            np.empty(3 * count + 16 * _MOST_TASKS, np.int32),
+            np.empty(count),
+            np.zeros(3, np.int64),
+            np.zeros(dim, np.int64),
+        )
+
+
+@inlined
+def members_of(tasks: Tasks, task: int) -> np.ndarray:
+    return tasks.members[tasks.table[task, START] :][: tasks.table[task, LENGTH]]
+
+
+@inlined
+def origin_of(tasks: Tasks, wedge: Wedge) -> np.ndarray:
+    """The ray of the top task that stands for what is being weighed now."""
+    task = tasks.counts[CURRENT]
+    return wedge.chosen if task == 0 else tasks.table[task, ORIGIN:]
+
+
+@kernel
+def accept(tasks: Tasks, wedge: Wedge, found: Findings, weight: float) -> None:
+    """Note that a direction at or beside the current top ray has at most this weight."""
+    if weight < found.state[BEST]:
+        found.state[BEST], found.state[WITNESS] = weight, RAY
+        origin = origin_of(tasks, wedge)
+        for k in range(tasks.counts[TOP_DIM] - 1):
+            found.ray[k] = origin[k]
+
+
+@kernel
+def doubt(tasks: Tasks, wedge: Wedge, found: Findings, lower: float) -> None:
+    record_doubt(found, lower, origin_of(tasks, wedge), tasks.counts[TOP_DIM] - 1)
+
+
+@kernel
+def _queue(tasks: Tasks, wedge: Wedge, start: int, length: int, base: float, columns: int) -> None:
+    """Queue the vectors at ``members[start:]``, unless they are queued with no greater base."""
+    table, queued = tasks.table, tasks.counts[QUEUED]
+    for task in range(1, queued):
+        is_same = table[task, LENGTH] == length and table[task, BASE] <= base
+        for k in range(length if is_same else 0):
+            is_same &= tasks.members[table[task, START] + k] == tasks.members[start + k]
+        if is_same:
+            return
+    table[queued, START], table[queued, LENGTH] = start, length
+    table[queued, BASE], table[queued, TASK_COLUMNS] = base, columns
+    origin = origin_of(tasks, wedge)
+    for k in range(tasks.counts[TOP_DIM] - 1):
+        table[queued, ORIGIN + k] = origin[k]
+    tasks.counts[QUEUED] += 1
+
+
+@kernel
+def _side(problem: Problem, wedge: Wedge, dim: int, index: int) -> int:
+    """1 or -1 for the side of the chosen ray that a vector is on, 0 if on neither, 2 if unsure."""
+    for k in range(dim - 1):
+        if wedge.chosen[k] == index:
+            return 0
+    verdict = extend(problem, wedge, dim, dim - 1, index)
+    if verdict == NONZERO:
+        return 1 if wedge.minors[(1 << dim) - 1] > 0 else -1
+    return 2 if verdict == UNSURE else 0
+
+
+@kernel
+def weigh_ray(
+    problem: Problem, tasks: Tasks, wedge: Wedge, found: Findings, dim: int, floor: float
+) -> None:
+    """Weigh the chosen ray against all of the current task. It matters only above ``floor``."""
+    task, last = tasks.counts[CURRENT], tasks.counts[QUEUED] - 1
+    start = tasks.table[last, START] + tasks.table[last, LENGTH]
+    ahead = behind = float(tasks.table[task, BASE])
+    ties, tied_weight = 0, 0.0
+    columns = spanning_columns(wedge, dim, dim - 1)
+    is_sure = columns >= 0
+    for index in members_of(tasks, task):
+        side = _side(problem, wedge, dim, index)
+        if side == 1:
+            ahead += tasks.weights[index]
+        elif side == -1:
+            behind += tasks.weights[index]
+        else:
+            is_sure &= side == 0
+            tasks.members[min(start + ties, len(tasks.members) - 1)] = index
+            ties += 1
+            tied_weight += tasks.weights[index]
+        if min(ahead, behind) >= found.state[BEST]:
+            return
+    weight = min(ahead, behind)
+    has_room = start + ties < len(tasks.members) and last + 1 < len(tasks.table)
+    if is_sure and ties == dim - 1:
+        accept(tasks, wedge, found, weight + problem.margin)
+    elif is_sure:
+        accept(tasks, wedge, found, weight + tied_weight // 2 + problem.margin)
+    if not is_sure or problem.margin > 0 or (ties >= dim and not has_room):
+        doubt(tasks, wedge, found, max(weight, floor))
+    elif ties >= dim and weight < found.state[BEST]:
+        _queue(tasks, wedge, start, ties, weight, columns)
+
+
+@kernel
+def weigh_all_rays(
+    problem: Problem,
+    tasks: Tasks,
+    wedge: Wedge,
+    found: Findings,
+    dim: int,
+    undecided: np.ndarray,
+    inside: float,
+) -> None:
+    """Weigh the rays of ``undecided`` that could win in a box that surely holds ``inside``."""
+    positions, level = tasks.positions, 0
+    positions[0] = -1
+    while level >= 0 and inside < found.state[BEST]:
+        if level == dim - 1:
+            ahead = behind = inside
+            for index in undecided:
+                side = _side(problem, wedge, dim, index)
+                ahead += tasks.weights[index] * (side == 1)
+                behind += tasks.weights[index] * (side == -1)
+            if min(ahead, behind) < found.state[BEST]:
+                weigh_ray(problem, tasks, wedge, found, dim, min(ahead, behind))
+            if problem.stop[0] or found.state[STATUS] == GAVE_UP:
+                return
+            level -= 1
+            continue
+        positions[level] += 1
+        if positions[level] > len(undecided) - (dim - 1 - level):
+            level -= 1
+        elif extend(problem, wedge, dim, level, undecided[positions[level]]) != ZERO:
+            level += 1
+            positions[level] = positions[level - 1]

@@ -1,0 +1,100 @@
+"""Weighted vectors known twice: quickly as floats, and on demand as exact integers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from geomdepth.arithmetic.linalg import IntVector, dot, scaled_floats
+from geomdepth.depth.sample.problem import (
+    FAITHFUL,
+    INTEGER,
+    LEAST_ERROR,
+    RELATIVE_ERROR,
+    ROUNDED,
+    WEIGHT_BITS,
+)
+
+
+class Weights(NamedTuple):
+    """Whole weights. The kernels see them over ``2 ** shift``, rounded down."""
+
+    exact: np.ndarray
+    floats: np.ndarray
+    shift: int
+    total: int
+
+    @classmethod
+    def of(cls, weights: np.ndarray) -> Weights:
+        total = int(weights.sum())
+        shift = max(total.bit_length() - WEIGHT_BITS, 0)
+        return cls(weights, (weights >> shift).astype(np.float64), shift, total)
+
+    @property
+    def margin(self) -> int:
+        """More than any sum of ``floats`` has lost."""
+        return len(self.floats) if self.shift else 0
+
+    def rounded_up(self, weight: int) -> int:
+        return -(-weight >> self.shift)
+
+
+class View(NamedTuple):
+    """``points[i] - query`` is near a positive multiple of ``vector(i)``, as ``kinds`` say."""
+
+    points: np.ndarray
+    weights: Weights
+    query: np.ndarray
+    kinds: np.ndarray
+    vector: Callable[[int], IntVector]
+
+    @classmethod
+    def of(cls, vectors: Sequence[IntVector], weights: Sequence[int]) -> View:
+        dim = len(vectors[0])
+        if max(max(map(abs, vector)) for vector in vectors) < 2**52:
+            points, kind = np.array(vectors, np.float64), INTEGER
+        else:
+            # An entry that underflows must not pass for a true zero.
+            points, kind = np.array([scaled_floats(vector) for vector in vectors]), FAITHFUL
+            points[(points == 0) & (np.array(vectors, object) != 0)] = LEAST_ERROR / 2
+        exact = np.array(weights, np.int64 if sum(weights) < 2**62 else object)
+        return cls(
+            points, Weights.of(exact), np.zeros(dim), np.full(dim, kind), vectors.__getitem__
+        )
+
+    @classmethod
+    def of_points(
+        cls, points: np.ndarray, weights: Weights, point: Callable[[int], IntVector]
+    ) -> View:
+        """The points as vectors ``(1, x)``, whose signs tell their sides of an affine halfspace."""
+        lifted, width = np.column_stack([np.ones(len(points)), points]), points.shape[1] + 1
+        return cls(lifted, weights, np.zeros(width), np.full(width, ROUNDED), point)
+
+    def heights(self, direction: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+        """A positive multiple of ``direction . (points - query)``, and a bound on its error."""
+        normal = np.array(scaled_floats(direction))
+        size = np.abs(normal)
+        with np.errstate(under="ignore"):
+            heights = self.points @ normal - self.query @ normal
+            errors = np.abs(self.points) @ size + np.abs(self.query) @ size
+        # Beside the error of the coordinates, the normal, products and sums round.
+        relative = RELATIVE_ERROR + (len(normal) + 3) * 2.0**-52
+        return heights, errors * relative + 2 * len(normal) * LEAST_ERROR
+
+    def signs(self, direction: Sequence[int]) -> np.ndarray:
+        """The exact sign of ``direction . vector`` for every vector."""
+        heights, errors = self.heights(direction)
+        signs = np.sign(heights).astype(np.int8)
+        for index in np.flatnonzero(np.abs(heights) <= errors).tolist():
+            height = dot(direction, self.vector(index))
+            signs[index] = (height > 0) - (height < 0)
+        return signs
+
+    def weight(self, chosen: np.ndarray) -> int:
+        return int(self.weights.exact[chosen].sum())
+
+    def everything(self) -> tuple[list[IntVector], list[int]]:
+        """All the vectors and their weights, exactly."""
+        return list(map(self.vector, range(len(self.points)))), self.weights.exact.tolist()
