@@ -27,16 +27,33 @@ def accurate(compute: Callable[[], list[arb]], bits: int) -> list[arb]:
         limits.DIGITS.check(working // 8, "the measure needs too much precision")
 
 
+def _negligible_bits(bits: int) -> int:
+    return max(_NEGLIGIBLE_BITS, 2 * bits)
+
+
+def _is_negligible(ball: arb, bits: int) -> bool:
+    with precision(bits):
+        return bool(abs(ball) < arb((1, -_negligible_bits(bits))))
+
+
 def short_enclosure(ball: arb, bits: int) -> Enclosure:
     """``from_ball``, but a ball far smaller than ``2 ** -bits`` is widened to hold 0."""
-    exponent = max(_NEGLIGIBLE_BITS, 2 * bits)
-    with precision(bits):
-        if not ball.is_zero() and abs(ball) < arb((1, -exponent)):
-            return Enclosure(Fraction(-1, 1 << exponent), Fraction(1, 1 << exponent))
+    if not ball.is_zero() and _is_negligible(ball, bits):
+        size = Fraction(1, 1 << _negligible_bits(bits))
+        return Enclosure(-size, size)
     return from_ball(ball)
 
 
 def probability(compute: Callable[[], arb], bits: int) -> Enclosure:
     """An enclosure within [0, 1] of the positive probability that ``compute`` evaluates."""
-    found = short_enclosure(accurate(lambda: [compute()], bits)[0], bits)
+
+    def unless_negligible() -> list[arb]:
+        # Far enough out, Arb gives only an upper bound, at any precision.
+        ball = compute()
+        return [] if _is_negligible(ball, bits) else [ball]
+
+    balls = accurate(unless_negligible, bits)
+    if not balls:
+        return Enclosure(0, Fraction(1, 1 << _negligible_bits(bits)))
+    found = from_ball(balls[0])
     return Enclosure(max(found.lower, 0), min(found.upper, 1))

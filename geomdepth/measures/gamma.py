@@ -8,6 +8,7 @@ from typing import Any
 
 from flint import arb
 
+from geomdepth import progress
 from geomdepth.arithmetic.balls import DEFAULT_BITS, to_ball
 from geomdepth.arithmetic.conversion import Vector, as_positive
 from geomdepth.arithmetic.enclosure import Enclosure, as_enclosure
@@ -15,6 +16,27 @@ from geomdepth.arithmetic.text import short_text
 from geomdepth.measures.accuracy import probability
 from geomdepth.measures.measure import Measure
 from geomdepth.polytope.halfspace import as_halfspace
+
+_LEAST_LOG_BY_COMPLEMENT = -200
+
+
+def _upper_tail(shape: Fraction, end: Fraction) -> arb:
+    return to_ball(end).gamma_upper(to_ball(shape), regularized=1)
+
+
+def _lower_tail(shape: Fraction, end: Fraction, bits: int) -> arb:
+    """Arb's own ``gamma_lower`` stalls for shapes of 1,000 and more."""
+    s, x = to_ball(shape), to_ball(end)
+    log_first_term = s * x.log() - x - (s + 1).lgamma()
+    if end >= shape or not log_first_term < _LEAST_LOG_BY_COMPLEMENT:
+        return 1 - _upper_tail(shape, end)
+    # Term j is the one before times x / (s + j), so the rest is below a geometric series.
+    total, term, ratio, j = arb(), arb(1), x / (s + 1), 0
+    while not term < arb((1, -bits - 64)):
+        total, j = total + term, j + 1
+        term *= x / (s + j)
+        progress.report("summing a series", j)
+    return log_first_term.exp() * (total + arb().union(term / (1 - ratio)))
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,8 +78,9 @@ class Gamma(Measure):
         end = Fraction(offset, normal) / self.scale
         if end <= 0:
             return as_enclosure(int(normal < 0))
-        tail = arb.gamma_lower if normal > 0 else arb.gamma_upper
-        return probability(lambda: tail(to_ball(end), to_ball(self.shape), regularized=1), bits)
+        if normal > 0:
+            return probability(lambda: _lower_tail(self.shape, end, bits), bits)
+        return probability(lambda: _upper_tail(self.shape, end), bits)
 
     def __repr__(self) -> str:
         return f"Gamma(shape={short_text(self.shape)}, scale={short_text(self.scale)})"

@@ -5,6 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from scipy.integrate import dblquad, quad
+from scipy.special import gammainc
 
 import geomdepth as gd
 from tests.quadrature import Quadrature
@@ -62,6 +63,12 @@ def test_gaussian_agrees_with_quadrature():
     assert float(mass) == pytest.approx(expected, abs=1e-10) and mass.width < 1e-36
 
 
+@pytest.mark.parametrize("measure", [gd.Gaussian(0, 1), gd.Gamma(2.5)], ids=repr)
+def test_far_tails_are_bounded(measure):
+    assert 0 < measure.mass(([-1], -1e30)).upper < Fraction(1, 10**10_000)
+    assert measure.mass(([1], 1e30)) > 1 - Fraction(1, 10**36)
+
+
 def test_singular_gaussian_is_exact_across_its_support():
     line = gd.Gaussian([0, 0], [[1, 1], [1, 1]])
     assert [line.mass(([1, -1], offset)).value for offset in (-1, 0, 1)] == [0, 1, 1]
@@ -77,6 +84,15 @@ def test_gamma_agrees_with_quadrature(shape):
     assert float(law.mass(([2], 6))) == pytest.approx(integral(0, 3) / total, abs=1e-8)
     assert abs(law.mass(([2], 6)) + law.mass(([-1], -3)) - 1) < 1e-36
     assert [law.mass(h).value for h in [([1], 0), ([-1], 0), ([0], 0), ([0], -1)]] == [0, 1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("shape", "end"), [(2.5, 1e-60), (1000, 400), (10**4, 9000), (10**4, 7500), (10**6, 10**6)]
+)
+def test_gamma_lower_tail_is_relatively_accurate(shape, end):
+    mass = gd.Gamma(shape).mass(([1], end))
+    assert float(mass) == pytest.approx(gammainc(shape, end), rel=1e-9, abs=0)
+    assert mass.width * 10**36 < mass.lower
 
 
 def test_a_flat_polytope_carries_the_density_of_its_hull():
