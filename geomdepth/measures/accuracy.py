@@ -37,10 +37,13 @@ def _is_negligible(ball: arb, bits: int) -> bool:
 
 
 def short_enclosure(ball: arb, bits: int) -> Enclosure:
-    """``from_ball``, but a ball far smaller than ``2 ** -bits`` is widened to hold 0."""
+    """``from_ball``, but a ball or radius far smaller than ``2 ** -bits`` is widened."""
     if not ball.is_zero() and _is_negligible(ball, bits):
         size = Fraction(1, 1 << _negligible_bits(bits))
         return Enclosure(-size, size)
+    if not ball.is_exact() and _is_negligible(ball.rad(), bits):
+        size = Fraction(1, 1 << _negligible_bits(bits))
+        return from_ball(ball.mid()) + Enclosure(-size, size)
     return from_ball(ball)
 
 
@@ -55,5 +58,5 @@ def probability(compute: Callable[[], arb], bits: int) -> Enclosure:
     balls = accurate(unless_negligible, bits)
     if not balls:
         return Enclosure(0, Fraction(1, 1 << _negligible_bits(bits)))
-    found = from_ball(balls[0])
+    found = short_enclosure(balls[0], bits)
     return Enclosure(max(found.lower, 0), min(found.upper, 1))
