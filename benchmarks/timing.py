@@ -1,9 +1,10 @@
-"""What the benchmarks share: a stopwatch and a Markdown table."""
+"""What the benchmarks share: a stopwatch, a memory gauge and a Markdown table."""
 
 from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 Result = TypeVar("Result")
@@ -17,6 +18,12 @@ def timed(work: Callable[[], Result], repeats: int = 1) -> tuple[float, Result]:
         result = work()
         seconds.append(time.perf_counter() - start)
     return min(seconds), result
+
+
+def peak_megabytes() -> float:
+    """The most memory that this process has held. It needs Linux."""
+    status = Path("/proc/self/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -8,9 +8,14 @@ Fraction(4, 9)
 
 from geomdepth.arithmetic.conversion import exact
 from geomdepth.arithmetic.enclosure import Enclosure
+from geomdepth.depth.bagplot import Bagplot, bagplot
 from geomdepth.depth.bounds import centroid_depth_bound
 from geomdepth.depth.dispatch import halfspace_depth
+from geomdepth.depth.floating import FloatingBody, floating_body
+from geomdepth.depth.median import tukey_median
+from geomdepth.depth.regions import depth_region
 from geomdepth.depth.result import Depth, Median
+from geomdepth.depth.sample import depth_counts
 from geomdepth.errors import (
     CertificateError,
     EmptyError,
@@ -22,6 +27,12 @@ from geomdepth.errors import (
     UnboundedError,
     UndecidedError,
 )
+from geomdepth.io.cdd import read_polytope, write_polytope
+from geomdepth.io.tables import read_points
+from geomdepth.learning.concepts import ConceptClass, bayes_depth
+from geomdepth.learning.margin import MaxMargin, max_margin
+from geomdepth.learning.version_space import VersionSpace
+from geomdepth.measures import ExponentialDensity, Gamma, Gaussian, LatticeSum, PowerDensity
 from geomdepth.measures.empirical import Empirical
 from geomdepth.measures.measure import Measure
 from geomdepth.measures.uniform import Uniform
@@ -29,31 +40,45 @@ from geomdepth.polytope import Halfspace, Polytope
 
 __version__ = "0.1.0"
 
-# Scaffolding while modules are being written; replaced by plain imports once they all exist.
-_LATER = {
-    "read_polytope": "io.cdd",
-    "write_polytope": "io.cdd",
-    "read_points": "io.tables",
-    "depth_counts": "depth.sample",
-    "depth_region": "depth.regions",
-    "tukey_median": "depth.median",
-    "bagplot": "depth.bagplot",
-    "floating_body": "depth.floating",
-    "PowerDensity": "measures",
-    "ExponentialDensity": "measures",
-    "Gaussian": "measures",
-    "Gamma": "measures",
-    "LatticeSum": "measures",
-    "VersionSpace": "learning.version_space",
-    "ConceptClass": "learning.concepts",
-    "bayes_depth": "learning.concepts",
-    "max_margin": "learning.margin",
-}
-
-
-def __getattr__(name):  # type: ignore[no-untyped-def]
-    from importlib import import_module
-
-    if name not in _LATER:
-        raise AttributeError(name)
-    return getattr(import_module(f"geomdepth.{_LATER[name]}"), name)
+__all__ = [
+    "Bagplot",
+    "CertificateError",
+    "ConceptClass",
+    "Depth",
+    "Empirical",
+    "EmptyError",
+    "Enclosure",
+    "ExponentialDensity",
+    "FloatingBody",
+    "Gamma",
+    "Gaussian",
+    "GeomDepthError",
+    "GeomDepthWarning",
+    "Halfspace",
+    "InputError",
+    "LatticeSum",
+    "LimitError",
+    "MaxMargin",
+    "Measure",
+    "Median",
+    "NotSeparableError",
+    "Polytope",
+    "PowerDensity",
+    "UnboundedError",
+    "UndecidedError",
+    "Uniform",
+    "VersionSpace",
+    "bagplot",
+    "bayes_depth",
+    "centroid_depth_bound",
+    "depth_counts",
+    "depth_region",
+    "exact",
+    "floating_body",
+    "halfspace_depth",
+    "max_margin",
+    "read_points",
+    "read_polytope",
+    "tukey_median",
+    "write_polytope",
+]

@@ -25,7 +25,7 @@ def kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Compile a function into each kernel that calls it, which lets it return a view of an array."""
+    """Compile a function into each kernel that calls it, so that it may return an array view."""
     return _compile(function, inline="always")
 
 

@@ -85,7 +85,7 @@ class Regions:
         return self.polytope(self._greatest_level())
 
     def polytope(self, level: int) -> Polytope:
-        """The points of depth ``level`` or more. By convexity, it is enough that the vertices are."""
+        """The points of depth ``level`` or more. By convexity, testing vertices is enough."""
         frame, width = self._frame, self._ambient_dim + 1
         if level > frame.weights.total:
             return Polytope(Skeleton(width))

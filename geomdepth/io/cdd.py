@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from pathlib import Path
 
 from geomdepth import limits
@@ -106,7 +107,8 @@ def _read_size(line: Line, contents: _Contents) -> tuple[int | None, list[str]]:
 
 def _read_rows(lines: list[Line], contents: _Contents) -> None:
     declared, rest = _read_size(lines[0], contents)
-    width, row, row_start = contents.width, [], lines[0][0]
+    width, row_start = contents.width, lines[0][0]
+    row: list[Fraction] = []
     body = [(number, _before_comment(words)) for number, words in [(row_start, rest), *lines[1:]]]
     for number, words in body:
         if not row:

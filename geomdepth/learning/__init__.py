@@ -4,7 +4,7 @@ from typing import Any
 
 from geomdepth.learning.adversary import force_mistakes
 from geomdepth.learning.boosting import BestVote, adaboost, best_vote
-from geomdepth.learning.concentration import concentration_bound
+from geomdepth.learning.concentration import concentration_bound, median_concentration_bound
 from geomdepth.learning.learners import (
     BayesPointLearner,
     DepthLearner,
@@ -52,6 +52,7 @@ __all__ = [
     "hoeffding_bound",
     "margin_bound",
     "margin_mistake_bound",
+    "median_concentration_bound",
     "run_online",
     "uniform_deviation",
 ]

@@ -96,7 +96,7 @@ def _whiten(problem: Problem, wedge: Wedge, work: Boxes, dim: int, index: int) -
 def _choose_whitening(
     problem: Problem, wedge: Wedge, work: Boxes, dim: int, members: np.ndarray
 ) -> None:
-    """A triangular map that spreads the directions evenly, after Tyler. Any invertible one is true."""
+    """A triangular map that evens out the directions, after Tyler. Any invertible one is true."""
     whitening, moments, step = work.whitening, work.moments, 1 + len(members) // _WHITENING_SAMPLE
     for j in range(dim):
         c, size = wedge.columns[j], 0.0

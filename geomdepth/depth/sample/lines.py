@@ -1,4 +1,4 @@
-"""Exact steps on integer vectors: merging lines, projecting, tilting, and the sweep in the plane."""
+"""Exact steps on integer vectors: merging lines, projecting, tilting, and the planar sweep."""
 
 from __future__ import annotations
 

@@ -129,7 +129,7 @@ def _gather(work: Scratch, start: int, shift: int) -> int:
 def search(problem: Problem, work: Scratch, found: Findings) -> None:
     buckets, cumulative, events = len(work.first_in_bucket), work.cumulative, work.events
     state, shift, half = found.state, 54, buckets // 2
-    while buckets << shift > _TURN:
+    while buckets > _TURN >> shift:
         shift -= 1
     at_query, error, is_exact = _fill_buckets(problem, work, shift)
     state[COLUMNS] = 3

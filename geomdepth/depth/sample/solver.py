@@ -49,7 +49,7 @@ def _search(view: View, cutoff: int) -> Findings:
     def work() -> None:
         searcher.run(view.query[None], view.kinds[None], limit)
 
-    if is_quick(*view.points.shape, queries=1):
+    if is_quick(len(view.points), len(view.query), 1):
         work()
     else:
         run_on_threads(work, 1, stop, lambda: progress.report("searching directions", 0))

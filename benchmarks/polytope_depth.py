@@ -1,0 +1,88 @@
+"""Certified depth in a polytope, beside the Monte Carlo estimate that it replaces."""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from scipy.spatial import ConvexHull
+
+import geomdepth as gd
+from benchmarks.timing import print_table, timed
+
+SEEDS = range(5)
+
+
+def on_sphere(count: int, dim: int, seed: int) -> np.ndarray:
+    points = np.random.default_rng(seed).normal(size=(count, dim))
+    return points / np.linalg.norm(points, axis=1)[:, None]
+
+
+def monte_carlo(points: np.ndarray, samples: int = 100_000, directions: int = 1_000) -> float:
+    """The centroid's depth from uniform samples, counted in blocks that fit the cache."""
+    random, dim = np.random.default_rng(0), points.shape[1]
+    corners = points[ConvexHull(points).simplices]
+    cones = np.concatenate([corners, np.broadcast_to(points[0], (len(corners), 1, dim))], axis=1)
+    volumes = np.abs(np.linalg.det(corners - points[0]))
+    shares = volumes / volumes.sum()
+    chosen = cones[random.choice(len(cones), samples, p=shares)]
+    inside = np.einsum("sv,svd->sd", random.dirichlet(np.ones(dim + 1), samples), chosen)
+    inside -= shares @ cones.mean(axis=1)
+    normals, counts = random.normal(size=(dim, directions)), np.zeros(directions, np.int64)
+    for start in range(0, samples, 100):
+        counts += (inside[start : start + 100] @ normals >= 0).sum(axis=0, dtype=np.int8)
+    return float(counts.min() / samples)
+
+
+def centroid_depth(points: np.ndarray, tol: float = 1e-9) -> gd.Depth:
+    body = gd.Polytope.from_vertices(points)
+    return gd.halfspace_depth(body.centroid, body, tol)
+
+
+def _beside_monte_carlo() -> Iterator[list[object]]:
+    for dim in (3, 4, 5):
+        ours = theirs = error = 0.0
+        for seed in SEEDS:
+            points = on_sphere(20, dim, seed)
+            seconds, depth = timed(partial(centroid_depth, points), repeats=3)
+            peer_seconds, estimate = timed(partial(monte_carlo, points), repeats=3)
+            ours, theirs = ours + seconds, theirs + peer_seconds
+            error = max(error, abs(estimate - float(depth)))
+        yield [dim, 1000 * ours / len(SEEDS), 1000 * theirs / len(SEEDS), theirs / ours, error]
+
+
+def _polygons() -> Iterator[list[object]]:
+    for count in (100, 1_000, 10_000):
+        angles = 2 * np.pi * (np.arange(count) + np.random.default_rng(0).random(count) / 2) / count
+        points = np.column_stack([np.cos(angles), np.sin(angles)])
+        hull_seconds, polygon = timed(partial(gd.Polytope.from_vertices, points))
+        seconds, _ = timed(partial(gd.halfspace_depth, polygon.centroid, polygon), repeats=3)
+        yield [len(polygon.vertices), 1000 * hull_seconds, 1000 * seconds, 1e6 * seconds / count]
+
+
+def _peak_memory() -> Iterator[list[object]]:
+    program = """
+from benchmarks.polytope_depth import centroid_depth, on_sphere
+from benchmarks.timing import peak_megabytes, timed
+centroid_depth(on_sphere(6, 3, 0))
+seconds, depth = timed(lambda: centroid_depth(on_sphere({count}, 5, 0), 1e-6))
+print(seconds, float(depth.width), peak_megabytes())
+"""
+    for count in (8, 20, 60):
+        output = subprocess.check_output([sys.executable, "-c", program.format(count=count)])
+        yield [count, *map(float, output.split())]
+
+
+def main() -> None:
+    print("Hull, centroid and its depth to 1e-9, for 20 points on a sphere; mean of 5 bodies.")
+    header = ("d", "geomdepth, ms", "Monte Carlo, ms", "times faster", "Monte Carlo's worst error")
+    print_table(header, _beside_monte_carlo())
+    print_table(("polygon's vertices", "hull, ms", "depth, ms", "µs a vertex"), _polygons())
+    print_table(("vertices, d = 5", "seconds", "width", "peak MB of the process"), _peak_memory())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,127 @@
+"""Exact depth in samples, beside ddalpha. It needs R with that package."""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+import geomdepth as gd
+from benchmarks import ddalpha
+from benchmarks.timing import print_table, timed
+
+Row = list[object]
+
+
+def normal(count: int, dim: int) -> np.ndarray:
+    return np.random.default_rng(count + dim).normal(size=(count, dim))
+
+
+def _iris() -> np.ndarray:
+    return np.array(gd.read_points("data/iris.csv", "1-4"), np.float64)
+
+
+def _compare(name: str, points: np.ndarray, queries: np.ndarray, for_peer: int) -> Row:
+    """Mean times for one query. Ours include preparing the sample; the peer does the first few."""
+    seconds, counts = timed(partial(gd.depth_counts, queries, points, threads=1), repeats=3)
+    sample = gd.Empirical(points)
+    alone = [timed(partial(gd.depth_counts, q[None], sample, threads=1), 2)[0] for q in queries]
+    peer_seconds, method, peer_counts = ddalpha.depth_counts(queries[:for_peer], points)
+    ours, theirs = 1000 * seconds / len(queries), 1000 * peer_seconds / len(peer_counts)
+    equal = f"{(counts[:for_peer] == peer_counts).sum()} of {len(peer_counts)}"
+    return [name, ours, 1000 * max(alone), theirs, method, theirs / ours, equal]
+
+
+def _rows_as_queries() -> Iterator[Row]:
+    sizes = [(2, 100, 100), (2, 1_000, 200), (2, 100_000, 100), (3, 100, 100), (3, 1_000, 30)]
+    for dim, count, for_peer in [*sizes, (4, 100, 20), (4, 300, 4), (5, 100, 4)]:
+        points = normal(count, dim)
+        yield _compare(f"d = {dim}, n = {count:,}", points, points[:300], for_peer)
+    yield _compare("iris", _iris(), _iris(), 150)
+
+
+def _weak_pruning() -> Iterator[Row]:
+    for dim, count in [(2, 100_000), (3, 1_000), (4, 300), (5, 100)]:
+        points, name = normal(count, dim), f"d = {dim}, n = {count:,}"
+        centres = points.mean(axis=0) + normal(5, dim) / count
+        yield _compare(f"centre, {name}", points, centres, 1)
+        ring = points / np.linalg.norm(points, axis=1)[:, None]
+        yield _compare(f"ring's centre, {name}", ring, normal(5, dim) / count, 1)
+        grid = np.random.default_rng(dim).integers(5, size=(count, dim)).astype(np.float64)
+        yield _compare(f"grid of 5, {name}", grid, grid[:100], 2)
+
+
+def _threads() -> Iterator[Row]:
+    for dim, count in [(2, 10_000), (3, 3_000), (4, 1_000)]:
+        points = normal(count, dim)
+        one, two = (
+            timed(partial(gd.depth_counts, points, points, threads=n), 5)[0] for n in (1, 2)
+        )
+        yield [f"d = {dim}, n = {count:,}", one, two, one / two]
+
+
+def _medians() -> Iterator[Row]:
+    for dim, count, for_peer in [(2, 10_000, 1_000), (3, 1_000, 30)]:
+        points = normal(count, dim)
+        seconds, _ = timed(partial(gd.tukey_median, points), repeats=2)
+        ranking = ddalpha.depth_counts(points[:for_peer], points)[0] * count / for_peer
+        yield [f"d = {dim}, n = {count:,}", seconds, ranking, seconds / ranking]
+
+
+def _memory() -> Iterator[Row]:
+    program = """
+import geomdepth as gd
+from benchmarks.sample_depth import normal
+from benchmarks.timing import peak_megabytes, timed
+gd.halfspace_depth([0, 0, 0], normal(1_000, 3))
+points = normal(1_000_000, 3)
+before = peak_megabytes()
+seconds, _ = timed(lambda: gd.halfspace_depth(points[0], points))
+print(seconds, points.nbytes / 1e6, peak_megabytes() - before)
+"""
+    seconds, given, extra = map(
+        float, subprocess.check_output([sys.executable, "-c", program]).split()
+    )
+    yield [seconds, given, extra, extra / given]
+
+
+def _methods() -> Iterator[Row]:
+    """The costs from which ``method="auto"`` chooses: the outermost row, moved in a little."""
+    for dim, count, shrink in [(6, 200, 0.5), (7, 200, 0.5), (8, 200, 0.45), (10, 200, 0.4)]:
+        sample = gd.Empirical(points := normal(count, dim))
+        x = shrink * points[np.linalg.norm(points, axis=1).argmax()]
+        runs = [
+            timed(partial(gd.depth_counts, [x], sample, m), 2) for m in ("lp", "directions", "auto")
+        ]
+        counts = {int(found[0]) for _, found in runs}
+        yield [dim, count, "/".join(map(str, counts)), *[seconds for seconds, _ in runs]]
+
+
+def main(sections: list[str]) -> None:
+    beside = (
+        "case",
+        "ms",
+        "slowest, ms",
+        "ddalpha, ms",
+        "its method",
+        "times faster",
+        "equal counts",
+    )
+    tables = {
+        "rows": (beside, _rows_as_queries),
+        "weak": (beside, _weak_pruning),
+        "threads": (("all rows of", "1 thread, s", "2 threads, s", "speed-up"), _threads),
+        "median": (("sample", "median, s", "ddalpha's ranking, s", "share"), _medians),
+        "memory": (("d = 3, n = 1,000,000: s", "input, MB", "added MB", "ratio"), _memory),
+        "methods": (("d", "n", "count", "lp, s", "directions, s", "auto, s"), _methods),
+    }
+    for name in sections or tables:
+        header, rows = tables[name]
+        print_table(header, rows())
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
