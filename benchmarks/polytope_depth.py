@@ -21,8 +21,10 @@ def on_sphere(count: int, dim: int, seed: int) -> np.ndarray:
     return points / np.linalg.norm(points, axis=1)[:, None]
 
 
-def monte_carlo(points: np.ndarray, samples: int = 100_000, directions: int = 1_000) -> float:
-    """The centroid's depth from uniform samples, counted in blocks that fit the cache."""
+def monte_carlo(
+    points: np.ndarray, block: int, samples: int = 100_000, directions: int = 1_000
+) -> float:
+    """The centroid's depth from uniform samples, projected ``block`` at a time."""
     random, dim = np.random.default_rng(0), points.shape[1]
     corners = points[ConvexHull(points).simplices]
     cones = np.concatenate([corners, np.broadcast_to(points[0], (len(corners), 1, dim))], axis=1)
@@ -32,8 +34,9 @@ def monte_carlo(points: np.ndarray, samples: int = 100_000, directions: int = 1_
     inside = np.einsum("sv,svd->sd", random.dirichlet(np.ones(dim + 1), samples), chosen)
     inside -= shares @ cones.mean(axis=1)
     normals, counts = random.normal(size=(dim, directions)), np.zeros(directions, np.int64)
-    for start in range(0, samples, 100):
-        counts += (inside[start : start + 100] @ normals >= 0).sum(axis=0, dtype=np.int8)
+    for start in range(0, samples, block):
+        above = inside[start : start + block] @ normals >= 0
+        counts += above.sum(axis=0, dtype=np.int8 if block < 128 else np.int64)
     return float(counts.min() / samples)
 
 
@@ -44,14 +47,17 @@ def centroid_depth(points: np.ndarray, tol: float = 1e-9) -> gd.Depth:
 
 def _beside_monte_carlo() -> Iterator[list[object]]:
     for dim in (3, 4, 5):
-        ours = theirs = error = 0.0
+        totals, error = np.zeros(4), 0.0
         for seed in SEEDS:
             points = on_sphere(20, dim, seed)
-            seconds, depth = timed(partial(centroid_depth, points), repeats=3)
-            peer_seconds, estimate = timed(partial(monte_carlo, points), repeats=3)
-            ours, theirs = ours + seconds, theirs + peer_seconds
+            whole, depth = timed(partial(centroid_depth, points), repeats=3)
+            alone, _ = timed(partial(gd.halfspace_depth, depth.point, depth.measure), repeats=3)
+            plain, estimate = timed(partial(monte_carlo, points, block=100_000), repeats=2)
+            tuned, _ = timed(partial(monte_carlo, points, block=100), repeats=3)
+            totals += (alone, whole, plain, tuned)
             error = max(error, abs(estimate - float(depth)))
-        yield [dim, 1000 * ours / len(SEEDS), 1000 * theirs / len(SEEDS), theirs / ours, error]
+        alone, whole, plain, tuned = 1000 * totals / len(SEEDS)
+        yield [dim, alone, whole, plain, plain / whole, tuned, tuned / whole, error]
 
 
 def _polygons() -> Iterator[list[object]]:
@@ -78,7 +84,8 @@ print(seconds, float(depth.width), peak_megabytes())
 
 def main() -> None:
     print("Hull, centroid and its depth to 1e-9, for 20 points on a sphere; mean of 5 bodies.")
-    header = ("d", "geomdepth, ms", "Monte Carlo, ms", "times faster", "Monte Carlo's worst error")
+    header = ["d", "depth, ms", "with hull and centroid, ms", "Monte Carlo, ms", "times faster"]
+    header += ["tuned Monte Carlo, ms", "times faster", "its worst error"]
     print_table(header, _beside_monte_carlo())
     print_table(("polygon's vertices", "hull, ms", "depth, ms", "µs a vertex"), _polygons())
     print_table(("vertices, d = 5", "seconds", "width", "peak MB of the process"), _peak_memory())

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
@@ -10,7 +13,16 @@ from numba import njit
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+@cache
+def _digest(folder: Path) -> str:
+    sources = b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))
+    return hashlib.sha256(sources).hexdigest()[:12]
+
+
 def _compile(function: Function, **options: Any) -> Function:
+    # Numba's cache sees a change to the function's own file, but not to a kernel that it calls.
+    # It files code by name, so the name carries a digest of the whole folder.
+    function.__qualname__ += "_" + _digest(Path(function.__code__.co_filename).parent)
     # No fastmath: the rounding bounds rely on IEEE arithmetic in the order written.
     options |= {"nogil": True, "error_model": "numpy"}
     try:
@@ -25,7 +37,12 @@ def kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Compile a function into each kernel that calls it, so that it may return an array view."""
+    """A kernel for inner loops, where a call would copy every array of a named tuple."""
+    return _compile(function, _nrt=False, forceinline=True)
+
+
+def array_view(function: Function) -> Function:
+    """A helper that returns part of an array, which a kernel of its own may not do."""
     return _compile(function, inline="always")
 
 

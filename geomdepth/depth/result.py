@@ -9,6 +9,7 @@ from fractions import Fraction
 from geomdepth.arithmetic.conversion import Vector
 from geomdepth.arithmetic.enclosure import Enclosure
 from geomdepth.arithmetic.linalg import Rational, dot
+from geomdepth.arithmetic.text import vector_text
 from geomdepth.measures.measure import Measure
 from geomdepth.polytope import Halfspace, Polytope
 
@@ -29,13 +30,16 @@ class Depth(Enclosure):
         return f"<Depth {self}>"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Median:
     """A deepest ``point``, the greatest ``depth``, and a ``region`` with every deepest point."""
 
     point: Vector
     depth: Depth
     region: Polytope
+
+    def __repr__(self) -> str:
+        return f"<Median {vector_text(self.point)}, of depth {self.depth}>"
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,17 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from geomdepth.compiled import allocating_kernel
 
 Floats = NDArray[np.float64]
 
 _TINY = 1e-200
 _INDEX_MASK = 2**20 - 1
 
-_compiled = njit(cache=True, nogil=True, error_model="numpy")
 
-
-@_compiled
+@allocating_kernel
 def widen_margins(gram: Floats, weights: Floats, margins: Floats, steps: int) -> None:
     """Greedy coordinate steps toward the shortest hypothesis with every margin at least 1."""
     for _ in range(steps):
@@ -34,7 +33,7 @@ def widen_margins(gram: Floats, weights: Floats, margins: Floats, steps: int) ->
             margins[i] += change * row[i]
 
 
-@_compiled
+@allocating_kernel
 def _fly(
     gram: Floats, margins: Floats, speeds: Floats, rates: Floats, time: float, most: int
 ) -> tuple[int, float]:
@@ -63,7 +62,7 @@ def _fly(
     return most, time
 
 
-@_compiled
+@allocating_kernel
 def play_billiard(
     gram: Floats, margins: Floats, speeds: Floats, noise: Floats, time: float, most: int
 ) -> tuple[int, float]:
@@ -86,7 +85,7 @@ def play_billiard(
     return all_bounces, all_time
 
 
-@_compiled
+@allocating_kernel
 def hit_and_run(
     axes: Floats, slopes: Floats, point: Floats, margins: Floats, draws: Floats
 ) -> None:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from geomdepth.compiled import allocating_kernel
 
 FEASIBLE, INFEASIBLE, UNFINISHED = 0, 1, 2
 
 _NEGLIGIBLE = 1e-10
 
 
-@njit(cache=True, nogil=True)
+@allocating_kernel
 def dual_pivots(
     matrix: NDArray[np.float64],
     allowed: NDArray[np.bool_],

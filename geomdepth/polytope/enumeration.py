@@ -20,6 +20,7 @@ ENGINES = ("auto", "cddlib", "builtin")
 # cddlib cannot be interrupted, so "auto" gives it only work that is sure to be short.
 _CDDLIB_MAX_ROWS = 40
 _CDDLIB_MAX_RAYS = 150
+_CDDLIB_MAX_ENTRY_BITS = 40
 # pycddlib passes numbers as text, and Python refuses to convert more than 4,300 digits.
 _CDDLIB_MAX_BITS = 14_000
 
@@ -60,11 +61,14 @@ def _most_rays(count: int, dim: int) -> int:
     return math.comb(count - rest, half) + (math.comb(count - half - 1, rest - 1) if rest else 0)
 
 
+def _longest_entry(rows: Sequence[IntVector]) -> int:
+    return max(max(map(abs, row)) for row in rows).bit_length()
+
+
 def _fits_cddlib(rows: Sequence[IntVector]) -> bool:
     """Whether every minor of the rows is short enough, by Hadamard's bound."""
     width = len(rows[0])
-    bits = max(max(map(abs, row)) for row in rows).bit_length()
-    return width * (bits + width.bit_length()) <= _CDDLIB_MAX_BITS
+    return width * (_longest_entry(rows) + width.bit_length()) <= _CDDLIB_MAX_BITS
 
 
 def chosen_engine(rows: Sequence[IntVector], engine: str) -> str:
@@ -73,7 +77,8 @@ def chosen_engine(rows: Sequence[IntVector], engine: str) -> str:
     small = len(rows) <= _CDDLIB_MAX_ROWS and (
         _most_rays(len(rows), len(rows[0]) - 1) <= _CDDLIB_MAX_RAYS
     )
-    return "cddlib" if small and _fits_cddlib(rows) and cddlib_available() else "builtin"
+    short = _longest_entry(rows) <= _CDDLIB_MAX_ENTRY_BITS
+    return "cddlib" if small and short and cddlib_available() else "builtin"
 
 
 def extreme_rays(rows: Sequence[IntVector], engine: str) -> DoubleDescription:

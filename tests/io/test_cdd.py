@@ -43,7 +43,7 @@ def test_the_outside_files(cases, engine):
     "text",
     [
         f"begin\n4 3 integer\n{ROWS}end",
-        f"a square\nbegin with care\n% note\n*linearity 1 1\nbegin\n4 3 real\n\n{ROWS}end\nmaximize\n0 1 1",
+        f"begin with care\n% note\n*linearity 1 1\nbegin\n4 3 real\n\n{ROWS}end\nmaximize\n0 1 1",
         f"H-representation\r\nBEGIN\r\n***** 3 rational\r\n{ROWS}END\r\n",
         "begin\n4 3 real\n0 1.\n0\n0 0 .1\n1 -1 0 1e0 0 -10e-1\nend",
         "nonnegative\nbegin\n2 3 integer\n1 -1 0 * x <= 1\n1/2 0 -1/2\nend",

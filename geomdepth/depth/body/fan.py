@@ -5,138 +5,178 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from heapq import nlargest
+from functools import cached_property
 
 import numpy as np
-from flint import fmpq, fmpq_mat
+from flint import fmpq, fmpq_mat, fmpz_mat
 
 from geomdepth.arithmetic.conditioning import bounding_transform
 from geomdepth.arithmetic.conversion import Vector
-from geomdepth.arithmetic.linalg import dot, homogeneous
-from geomdepth.arithmetic.rationals import balanced_sum, to_float, to_fmpq, to_fraction
+from geomdepth.arithmetic.linalg import IntVector, dot, homogeneous, integer_direction
+from geomdepth.arithmetic.rationals import balanced_sum, to_fmpq, to_fraction
 from geomdepth.depth.body.varsi import share_above
 from geomdepth.polytope import Polytope
+from geomdepth.polytope.skeleton import Skeleton
 from geomdepth.polytope.triangulation import Simplex, boundary_simplices, simplex_size
 
 Direction = Sequence[fmpq]
 
 _MOST_FACET_DIRECTIONS = 64
-_ROUNDNESS_BITS = 16
-_NEARLY_SYMMETRIC = fmpq(101, 100)
+_ROUNDNESS_BITS = 12
 
 
 @dataclass(frozen=True)
 class Fan:
-    """The point is the origin, and the coordinates are changed to make the body round.
+    """The point x is the origin, and the coordinates are changed to make the body round.
 
-    ``points`` are the vertices, and ``transform`` takes the row ``vertex - x`` to them. Each
-    simplex has the probability of its cone as ``weight``. Its entry in ``normals`` is that
-    weight times the ``a`` for which its plane is ``a . y = 1``.
+    The row ``vertex - x`` times ``transform`` is an entry of ``points``. Each simplex has the
+    probability of its cone as its weight. Its entry in ``normals`` is that weight times the ``a``
+    for which its plane is ``a . y = 1``. Each is worked out as rationals or floats when needed.
 
     Directions may be kept to the first ``n`` coordinates of the body, which gives the depth
     under that marginal. Then ``points`` and ``normals`` hold only those ``n``.
     """
 
-    points: list[list[fmpq]]
+    skeleton: Skeleton
+    x: Vector
     simplices: list[Simplex]
-    weights: list[fmpq]
-    normals: list[list[fmpq]]
+    facet_of: list[int]
+    slacks: list[int]  # Of x, on each facet.
+    # A cone's size is its facet's slack times this. Keeping x out of it keeps the digits short.
+    unit_sizes: list[fmpq]
+    total_size: fmpq
     transform: fmpq_mat
-    facet_directions: list[list[fmpq]]  # Normals of the largest facets: cones are least on them.
-    symmetry_bound: Fraction  # A lower bound on the depth, near 1/2 for nearly symmetric bodies.
 
     @classmethod
     def of(cls, body: Polytope, x: Vector, n: int | None = None) -> Fan:
         """The fan of a full-dimensional polytope about its interior point ``x``."""
         skeleton, apex, n = body._skeleton, homogeneous(x), n or body.dim
-        origin = [to_fmpq(entry) for entry in x]
-        offsets = [
-            [fmpq(entry, point[0]) - c for entry, c in zip(point[1:], origin, strict=True)]
-            for point in skeleton.points
-        ]
-        planes = []
-        for row in skeleton.facets:
-            scale = fmpq(-apex[0], dot(row, apex))
-            planes.append([entry * scale for entry in row[1:]])
-
         tilings = boundary_simplices(skeleton)
-        sizes = []
-        for row, tiling in zip(skeleton.facets, tilings, strict=True):
-            # Measured from a vertex and rescaled, since x may have very long digits.
-            far = next(point for point in skeleton.points if dot(row, point))
-            scale = fmpq(dot(row, apex) * far[0], dot(row, far) * apex[0])
-            cones = ([far, *[skeleton.points[v] for v in simplex]] for simplex in tiling)
-            sizes.append([simplex_size(cone) * scale for cone in cones])
-        facet_sizes = list(map(balanced_sum, sizes))
-        total = balanced_sum(facet_sizes)
-        weights = [size / total for group in sizes for size in group]
         simplices = [simplex for tiling in tilings for simplex in tiling]
-
-        kept = [offset[:n] for offset in offsets]
-        transform = _rounding_transform(kept, simplices, weights)
-        mapped = (fmpq_mat([plane[:n] for plane in planes]) * transform.inv().transpose()).tolist()
-        plane_of = [plane for plane, tiling in zip(mapped, tilings, strict=True) for _ in tiling]
-        largest = nlargest(_MOST_FACET_DIRECTIONS, range(len(mapped)), facet_sizes.__getitem__)
-        return cls(
-            (fmpq_mat(kept) * transform).tolist(),
-            simplices,
-            weights,
-            [[w * entry for entry in plane] for w, plane in zip(weights, plane_of, strict=True)],
-            transform,
-            [_on_cube(mapped[i]) for i in largest if any(mapped[i])],
-            _symmetry_bound(offsets, planes),
-        )
+        facet_of = [facet for facet, tiling in enumerate(tilings) for _ in tiling]
+        slacks = [dot(row, apex) for row in skeleton.facets]
+        units = []
+        for row, on_facet, tiling in zip(skeleton.facets, skeleton.incidence, tilings, strict=True):
+            far = next(point for v, point in enumerate(skeleton.points) if not on_facet >> v & 1)
+            scale = fmpq(far[0], dot(row, far))
+            cones = ([far, *[skeleton.points[v] for v in simplex]] for simplex in tiling)
+            units += [simplex_size(cone) * scale for cone in cones]
+        total = balanced_sum(unit * slacks[f] for unit, f in zip(units, facet_of, strict=True))
+        plain = fmpq_mat([[int(i == j) for j in range(n)] for i in range(n)])
+        unmapped = cls(skeleton, x, simplices, facet_of, slacks, units, total, plain)
+        return cls(skeleton, x, simplices, facet_of, slacks, units, total, _rounding(unmapped))
 
     @property
     def n(self) -> int:
-        return len(self.points[0])
+        return int(self.transform.nrows())
+
+    def _mapped_points(self, transform: fmpq_mat) -> list[tuple[list[int], int]]:
+        """Each ``(vertex - x) * transform``, as numerators and their denominator."""
+        matrix, divisor = transform.numer_denom()
+        scale, *origin = homogeneous(self.x[: self.n])
+        offsets = [
+            [a * scale - b * point[0] for a, b in zip(point[1:], origin, strict=False)]
+            for point in self.skeleton.points
+        ]
+        rows, scale = (fmpz_mat(offsets) * matrix).tolist(), scale * int(divisor)
+        pairs = zip(rows, self.skeleton.points, strict=True)
+        return [(list(map(int, row)), scale * point[0]) for row, point in pairs]
+
+    @cached_property
+    def _facet_normals(self) -> tuple[list[list[int]], fmpq]:
+        """Outer normals, and the factor that with a unit size makes one an entry of ``normals``."""
+        inverse, divisor = self.transform.inv().transpose().numer_denom()
+        mapped = fmpz_mat([row[1 : self.n + 1] for row in self.skeleton.facets]) * -inverse
+        factor = homogeneous(self.x)[0] / (divisor * self.total_size)
+        return [list(map(int, row)) for row in mapped.tolist()], factor
+
+    @cached_property
+    def points(self) -> list[list[fmpq]]:
+        return [[fmpq(a, scale) for a in row] for row, scale in self._mapped_points(self.transform)]
+
+    @cached_property
+    def weights(self) -> list[fmpq]:
+        pairs = zip(self.unit_sizes, self.facet_of, strict=True)
+        return [unit * self.slacks[facet] / self.total_size for unit, facet in pairs]
+
+    @cached_property
+    def normals(self) -> list[list[fmpq]]:
+        rows, factor = self._facet_normals
+        pairs = zip(self.unit_sizes, self.facet_of, strict=True)
+        return [[unit * factor * entry for entry in rows[facet]] for unit, facet in pairs]
+
+    # Dividing Python integers rounds correctly, and skips the gcd that a rational would cost.
+    def float_points(self, transform: fmpq_mat) -> np.ndarray:
+        return np.array([[a / scale for a in row] for row, scale in self._mapped_points(transform)])
+
+    def _float_products(self, rows: Sequence[Sequence[int]], factor: fmpq) -> np.ndarray:
+        """For each simplex, its facet's row times its unit size times ``factor``."""
+        p, q, result = int(factor.p), int(factor.q), []
+        for unit, facet in zip(self.unit_sizes, self.facet_of, strict=True):
+            above, below = p * int(unit.p), q * int(unit.q)
+            result.append([entry * above / below for entry in rows[facet]])
+        return np.array(result)
+
+    def float_weights(self) -> np.ndarray:
+        return self._float_products([[s] for s in self.slacks], 1 / self.total_size).ravel()
+
+    def float_normals(self) -> np.ndarray:
+        return self._float_products(*self._facet_normals)
+
+    def facet_directions(self, weights: np.ndarray) -> list[IntVector]:
+        """The normals of the heaviest facets. In a cone, one of them gives the depth exactly."""
+        heaviest = np.argsort(-np.bincount(self.facet_of, weights), kind="stable")
+        rows = (self._facet_normals[0][facet] for facet in heaviest[:_MOST_FACET_DIRECTIONS])
+        return [tuple(row) for row in rows if any(row)]
 
     def heights(self, direction: Direction) -> list[fmpq]:
         return [dot(point, direction) for point in self.points]
-
-    def mass(self, direction: Direction) -> Fraction:
-        """The exact probability of ``direction . y >= 0``."""
-        heights = self.heights(direction)
-        shares = (share_above([heights[v] for v in simplex]) for simplex in self.simplices)
-        return to_fraction(balanced_sum(w * s for w, s in zip(self.weights, shares, strict=True)))
 
     def original_direction(self, direction: Direction) -> Vector:
         """The same direction in the coordinates of the body."""
         return tuple(to_fraction(dot(row, direction)) for row in self.transform.tolist())
 
+    def mass(self, direction: Direction) -> Fraction:
+        """The exact probability of ``direction . y >= 0``."""
+        normal = integer_direction(self.original_direction(direction))
+        level = to_fmpq(dot(normal, self.x))
+        heights = [fmpq(dot(normal, p[1:]), p[0]) - level for p in self.skeleton.points]
+        parts = (
+            unit * self.slacks[facet] * share_above([heights[v] for v in simplex])
+            for simplex, unit, facet in zip(
+                self.simplices, self.unit_sizes, self.facet_of, strict=True
+            )
+        )
+        return to_fraction(balanced_sum(parts) / self.total_size)
 
-def float_array(rows: Sequence[Sequence[fmpq]]) -> np.ndarray:
-    return np.array([[to_float(entry) for entry in row] for row in rows])
+    @cached_property
+    def symmetry_bound(self) -> Fraction:
+        """A lower bound on the depth, near 1/2 for a body nearly symmetric about x, or else 0.
+
+        If -P lies in sP, then P/s and -P/s both lie in P, and each halfspace holds half of them.
+        """
+        stretch, scale = Fraction(1), homogeneous(self.x)[0]
+        for row, slack in zip(self.skeleton.facets, self.slacks, strict=True):
+            farthest = max(fmpq(dot(row, point), point[0]) for point in self.skeleton.points)
+            stretch = max(stretch, to_fraction(farthest * scale / slack) - 1)
+            if stretch > Fraction(101, 100):
+                return Fraction(0)
+        return 1 / (2 * stretch ** len(self.x))
 
 
-def _on_cube(direction: Direction) -> list[fmpq]:
-    longest = max(map(abs, direction))
-    return [entry / longest for entry in direction]
-
-
-def _symmetry_bound(offsets: list[list[fmpq]], planes: list[list[fmpq]]) -> Fraction:
-    """If -P lies in sP, then P/s and -P/s both lie in P, and every halfspace holds half of them."""
-    stretch = fmpq(1)
-    for plane in planes:
-        stretch = max(stretch, -min(dot(plane, offset) for offset in offsets))
-        if stretch > _NEARLY_SYMMETRIC:
-            return Fraction(0)
-    return to_fraction(1 / (2 * stretch ** len(planes[0])))
-
-
-def _rounding_transform(
-    points: list[list[fmpq]], simplices: list[Simplex], weights: list[fmpq]
-) -> fmpq_mat:
+def _rounding(fan: Fan) -> fmpq_mat:
     """An invertible map to near-isotropic position. Its quality affects only the speed."""
-    edges = [[a - b for a, b in zip(point, points[0], strict=True)] for point in points[1:]]
-    bounding = bounding_transform(edges)
-    corners = float_array((fmpq_mat(points) * bounding).tolist())[np.array(simplices)]
-    mass, count = float_array([weights])[0], len(simplices[0])
+    points = [[fmpq(a, point[0]) for a in point[1 : fan.n + 1]] for point in fan.skeleton.points]
+    bounding = bounding_transform(
+        [[a - b for a, b in zip(p, points[0], strict=True)] for p in points]
+    )
+    corners = fan.float_points(bounding)[np.array(fan.simplices)]
+    mass, count = fan.float_weights(), len(fan.simplices[0])
     sums = corners.sum(axis=1)
     second = np.einsum("s,svi,svj->ij", mass, corners, corners) + (sums.T * mass) @ sums
     mean = mass @ sums / (count + 1)
     covariance = second / ((count + 1) * (count + 2)) - np.outer(mean, mean)
-    covariance += np.eye(len(mean)) * 2.0**-40
+    covariance += np.eye(fan.n) * 2.0**-40
     whitening = np.triu(np.linalg.inv(np.linalg.cholesky(covariance)).T)
     rounded = np.ceil(whitening * 2**_ROUNDNESS_BITS).astype(np.int64)
     return bounding * fmpq_mat(rounded.tolist()) / 2**_ROUNDNESS_BITS

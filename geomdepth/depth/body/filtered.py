@@ -9,7 +9,7 @@ import numpy as np
 from flint import fmpq
 
 from geomdepth.depth.body import kernel
-from geomdepth.depth.body.fan import Direction, Fan, float_array
+from geomdepth.depth.body.fan import Direction, Fan
 from geomdepth.depth.body.frontier import Frontier, advance
 from geomdepth.depth.result import Goal
 
@@ -19,12 +19,12 @@ _NARROWEST_IN_ERRORS = 32
 
 def float_body(fan: Fan) -> kernel.Body:
     """The fan in floats, with the rounding bound that ``docs/polytope-depth.md`` derives."""
-    points, normals = float_array(fan.points), float_array(fan.normals)
+    points, normals = fan.float_points(fan.transform), fan.float_normals()
     simplices = np.array(fan.simplices, np.int64)
     (count, size), n = simplices.shape, fan.n
     scale = size * np.abs(points).sum(axis=1).max() * np.abs(normals).sum()
     error = 2.0**-52 * (count + 8 * size + 6 * n + 16) * (scale + n)
-    weights = float_array([fan.weights])[0]
+    weights = fan.float_weights()
     return kernel.Body(points, simplices, weights, normals, points[simplices].sum(axis=1), error)
 
 
@@ -57,14 +57,13 @@ class FilteredSearch:
         )
 
     def _best_facet(self, fan: Fan) -> tuple[float, Direction]:
-        candidates = []
-        for direction, floats in zip(
-            fan.facet_directions, float_array(fan.facet_directions), strict=True
-        ):
-            self._work.centre[:] = floats
-            mass = kernel.mass_at_centre(self._body, self._work)
-            candidates += [(mass, direction), (1 - mass, [-entry for entry in direction])]
-        return min(candidates, key=lambda pair: pair[0])
+        normals = fan.facet_directions(self._body.weights)
+        floats = np.array([[a / max(map(abs, normal)) for a in normal] for normal in normals])
+        masses = np.empty(len(normals))
+        kernel.estimate_masses(self._body, floats, self._work, masses)
+        best = int(np.minimum(masses, 1 - masses).argmin())
+        sign = 1 if masses[best] <= 0.5 else -1
+        return min(masses[best], 1 - masses[best]), [fmpq(sign * a) for a in normals[best]]
 
     def advance(self, cones: int) -> bool:
         """Bound about ``cones`` more cones, and say whether there is more to do."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geomdepth.compiled import kernel
+from geomdepth.compiled import inlined, kernel
 from geomdepth.depth.body.kernel import ONE, Body, Scratch, bound_box, radius_of
 
 
@@ -21,7 +21,7 @@ class Frontier(NamedTuple):
     current: np.ndarray
 
 
-@kernel
+@inlined
 def _move(frontier: Frontier, source: int, target: int) -> None:
     frontier.bounds[target] = frontier.bounds[source]
     for k in range(frontier.boxes.shape[1]):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geomdepth.compiled import kernel
+from geomdepth.compiled import inlined, kernel
 
 ONE = 1 << 52
 LEAST_FIELD = 0.125
@@ -87,12 +87,12 @@ def scratch_for(body: Body) -> Scratch:
     )
 
 
-@kernel
+@inlined
 def radius_of(coordinate: int) -> int:
     return ONE if coordinate == 0 else (coordinate & -coordinate) % ONE
 
 
-@kernel
+@inlined
 def _share_and_slopes(simplices: np.ndarray, s: int, work: Scratch) -> float:
     """Varsi's share of simplex s at the centre. Each slope extends its table by a row or column."""
     size = simplices.shape[1]
@@ -128,7 +128,7 @@ def _share_and_slopes(simplices: np.ndarray, s: int, work: Scratch) -> float:
 
 
 @kernel
-def mass_at_centre(body: Body, work: Scratch) -> float:
+def _mass_at_centre(body: Body, work: Scratch) -> float:
     """Sort the simplices into above, below and cut within the box, and estimate the mass."""
     points, simplices, normals, spread = body.points, body.simplices, body.normals, work.spread
     n = points.shape[1]
@@ -165,6 +165,14 @@ def mass_at_centre(body: Body, work: Scratch) -> float:
 
 
 @kernel
+def estimate_masses(body: Body, directions: np.ndarray, work: Scratch, out: np.ndarray) -> None:
+    for i in range(len(directions)):
+        for k in range(len(work.centre)):
+            work.centre[k], work.radii[k] = directions[i, k], 0.0
+        out[i] = _mass_at_centre(body, work)
+
+
+@inlined
 def _lowest_on_box(vector: np.ndarray, work: Scratch) -> float:
     lowest = 0.0
     for k in range(len(vector)):
@@ -199,7 +207,7 @@ def _choose_field(work: Scratch) -> None:
             field[k] = centre[k]
 
 
-@kernel
+@inlined
 def _at_corners(vector: np.ndarray, work: Scratch, row: int) -> None:
     """Put ``vector . corner``, for every corner of the box, in a row of ``corner_heights``."""
     values = work.corner_heights
@@ -216,7 +224,7 @@ def _at_corners(vector: np.ndarray, work: Scratch, row: int) -> None:
             count *= 2
 
 
-@kernel
+@inlined
 def _add_positive_parts(body: Body, s: int, flux: float, work: Scratch) -> None:
     """Add ``flux`` times the positive part over simplex s to each corner's numerator."""
     simplices, above, below, shares = body.simplices, work.above, work.below, work.shares
@@ -325,7 +333,7 @@ def bound_box(
     for k in range(n):
         work.centre[k] = work.touching[k] = box[k] / ONE
         work.radii[k] = radius_of(box[k]) / ONE
-    mass = mass_at_centre(body, work)
+    mass = _mass_at_centre(body, work)
     _choose_field(work)
     misfit, count = _tangent(body, work), work.anchor_count[0]
     if misfit < FLAT_MISFIT and mass < best + ANCHOR_MARGIN:

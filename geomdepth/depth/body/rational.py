@@ -115,7 +115,8 @@ class RationalSearch:
         self._anchors: list[tuple[Direction, Direction]] = []
         self.cones = 0
         boxes = list(Box.faces(fan.n))
-        starts = [*fan.facet_directions, direction or boxes[0].centre]
+        normals = fan.facet_directions(fan.float_weights())
+        starts = [*[list(map(fmpq, normal)) for normal in normals], direction or boxes[0].centre]
         masses = [(to_fmpq(fan.mass(start)), start) for start in starts]
         masses += [(1 - mass, [-entry for entry in start]) for mass, start in masses]
         self._best, self._direction = min(masses, key=lambda pair: pair[0])

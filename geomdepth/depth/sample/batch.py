@@ -15,6 +15,7 @@ from geomdepth.depth.sample.threads import is_quick, run_on_threads
 
 TASK = "ranking points"
 _CHUNKS_PER_THREAD = 64
+_COMPILED_FROM = 64
 
 
 def _on_line(frame: Frame, queries: np.ndarray, kinds: np.ndarray) -> np.ndarray:
@@ -36,7 +37,7 @@ def filtered_weights(frame: Frame, table: Table, threads: int) -> np.ndarray:
     queries, kinds = frame.locate(table)
     if frame.dim == 1:
         return _on_line(frame, queries[:, 0], kinds[:, 0])
-    if is_small(frame.count, frame.dim, table.count):
+    if frame.count < _COMPILED_FROM and is_small(frame.count, frame.dim, table.count):
         return weights
 
     from geomdepth.depth.sample.kernels import Searcher

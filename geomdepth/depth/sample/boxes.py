@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geomdepth.compiled import kernel
+from geomdepth.compiled import inlined, kernel
 from geomdepth.depth.sample.predicates import Wedge, difference, span
 from geomdepth.depth.sample.problem import (
     BEST,
@@ -73,7 +73,7 @@ def ray_count(vectors: int, dim: int) -> float:
     return count
 
 
-@kernel
+@inlined
 def _whiten(problem: Problem, wedge: Wedge, work: Boxes, dim: int, index: int) -> float:
     """Put a vector's whitened coordinates and their error in its row, and give its length."""
     vector, length, error = wedge.vector, 0.0, LEAST_ERROR
@@ -128,7 +128,7 @@ def _choose_whitening(
                 whitening[j, k] /= np.sqrt(pivot)
 
 
-@kernel
+@inlined
 def _sift(work: Boxes, dim: int, top: int, best: float) -> float:
     """Move the box's undecided vectors to the front, and bound the weight at its centre above."""
     vectors, undecided, centre, radii = (
@@ -159,7 +159,7 @@ def _sift(work: Boxes, dim: int, top: int, best: float) -> float:
     return inside + leaning
 
 
-@kernel
+@inlined
 def _split(work: Boxes, dim: int, top: int) -> None:
     """Replace the top box by its halves, with the one nearer the guide on top."""
     centres, radii = work.centres, work.radii

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geomdepth.compiled import kernel
+from geomdepth.compiled import inlined, kernel
 from geomdepth.depth.sample.problem import (
     BEST,
     DOUBTS,
@@ -24,7 +24,7 @@ from geomdepth.depth.sample.problem import (
 NONZERO, ZERO, UNSURE = range(3)
 
 
-@kernel
+@inlined
 def difference(x: float, q: float, kind: int) -> tuple[float, float]:
     """One coordinate of a vector, and a bound on its error."""
     if kind == INTEGER or (kind == FAITHFUL and x == q):
@@ -84,7 +84,7 @@ def _column_sets(dim: int) -> tuple[np.ndarray, np.ndarray]:
     return order, np.searchsorted(sizes[order], np.arange(dim + 2))
 
 
-@kernel
+@inlined
 def extend(problem: Problem, wedge: Wedge, dim: int, level: int, index: int) -> int:
     """Choose vector ``index`` after the first ``level``, and say whether they are independent."""
     minors, errors, vector = wedge.minors, wedge.errors, wedge.vector

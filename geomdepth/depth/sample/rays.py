@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geomdepth.compiled import inlined, kernel
+from geomdepth.compiled import array_view, inlined, kernel
 from geomdepth.depth.sample.predicates import (
     NONZERO,
     UNSURE,
@@ -51,12 +51,12 @@ class Tasks(NamedTuple):
         )
 
 
-@inlined
+@array_view
 def members_of(tasks: Tasks, task: int) -> np.ndarray:
     return tasks.members[tasks.table[task, START] :][: tasks.table[task, LENGTH]]
 
 
-@inlined
+@array_view
 def origin_of(tasks: Tasks, wedge: Wedge) -> np.ndarray:
     """The ray of the top task that stands for what is being weighed now."""
     task = tasks.counts[CURRENT]
@@ -96,7 +96,7 @@ def _queue(tasks: Tasks, wedge: Wedge, start: int, length: int, base: float, col
     tasks.counts[QUEUED] += 1
 
 
-@kernel
+@inlined
 def _side(problem: Problem, wedge: Wedge, dim: int, index: int) -> int:
     """1 or -1 for the side of the chosen ray that a vector is on, 0 if on neither, 2 if unsure."""
     for k in range(dim - 1):

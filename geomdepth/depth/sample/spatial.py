@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geomdepth.compiled import kernel
+from geomdepth.compiled import inlined, kernel
 from geomdepth.depth.sample.boxes import FEW_RAYS, Boxes, ray_count, search_boxes
 from geomdepth.depth.sample.predicates import Wedge, difference, span, spanning_columns
 from geomdepth.depth.sample.problem import (
@@ -49,7 +49,7 @@ class Scratch(NamedTuple):
         return cls(Tasks.blank(count, dim), Wedge.blank(dim), Boxes.blank(count, dim), lines)
 
 
-@kernel
+@inlined
 def _merge_into_line(problem: Problem, work: Scratch, index: int) -> float:
     """Merge a whole vector with any other on its line, and give the weight that cancels.
 
