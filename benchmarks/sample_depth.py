@@ -90,7 +90,7 @@ print(seconds, points.nbytes / 1e6, peak_megabytes() - before)
 
 def _methods() -> Iterator[Row]:
     """The costs from which ``method="auto"`` chooses: the outermost row, moved in a little."""
-    for dim, count, shrink in [(6, 200, 0.5), (7, 200, 0.5), (8, 200, 0.45), (10, 200, 0.4)]:
+    for dim, count, shrink in [(6, 200, 0.4), (7, 200, 0.35), (8, 200, 0.3), (10, 200, 0.38)]:
         sample = gd.Empirical(points := normal(count, dim))
         x = shrink * points[np.linalg.norm(points, axis=1).argmax()]
         runs = [

@@ -22,6 +22,7 @@ from geomdepth.depth.sample.problem import (
 from geomdepth.depth.sample.rays import (
     BASE,
     CURRENT,
+    LENGTH,
     Tasks,
     accept,
     doubt,
@@ -33,6 +34,7 @@ from geomdepth.depth.sample.rays import (
 _MOST_HALVINGS = 44
 # These affect only the speed.
 FEW_RAYS = 16
+_COARSE_STEP, _COARSEST = 16, 64
 _WHITENING_SAMPLE, _WHITENING_ROUNDS = 96, 3
 # Places in a row of Boxes.nodes.
 _UNDECIDED, _INSIDE, _STALLS, _SPLITS = range(4)
@@ -180,10 +182,9 @@ def _split(work: Boxes, dim: int, top: int) -> None:
 
 
 @kernel
-def _start(problem: Problem, tasks: Tasks, wedge: Wedge, work: Boxes, dim: int) -> int:
-    """Stack the cube's faces, the likeliest last, and above them the guide as a box of no width."""
-    task, guide = tasks.counts[CURRENT], work.guide
-    members = members_of(tasks, task)
+def _load(problem: Problem, tasks: Tasks, wedge: Wedge, work: Boxes, dim: int) -> None:
+    """Whiten the task's vectors, and point the guide away from them."""
+    members, guide = members_of(tasks, tasks.counts[CURRENT]), work.guide
     _choose_whitening(problem, wedge, work, dim, members)
     for k in range(dim):
         guide[k] = 0.0
@@ -192,7 +193,12 @@ def _start(problem: Problem, tasks: Tasks, wedge: Wedge, work: Boxes, dim: int) 
         work.undecided[position], work.vectors[index, dim + 1] = index, tasks.weights[index]
         for k in range(dim):
             guide[k] -= pull * work.vectors[index, k]
-    longest = 1e-300
+
+
+@kernel
+def _stack_faces(tasks: Tasks, work: Boxes, dim: int) -> int:
+    """Stack the cube's faces, the likeliest last, and above them the guide as a box of no width."""
+    task, guide, longest = tasks.counts[CURRENT], work.guide, 1e-300
     for k in range(dim):
         longest = max(longest, abs(guide[k]))
     for face in range(2 * dim + 1):
@@ -206,7 +212,7 @@ def _start(problem: Problem, tasks: Tasks, wedge: Wedge, work: Boxes, dim: int) 
             if face == 2 * dim:
                 work.centres[place, k], work.radii[place, k] = guide[k] / longest, 0.0
         work.nodes[place, _UNDECIDED], work.nodes[place, _INSIDE] = (
-            len(members),
+            tasks.table[task, LENGTH],
             tasks.table[task, BASE],
         )
         work.nodes[place, _STALLS] = work.nodes[place, _SPLITS] = 0
@@ -229,12 +235,18 @@ def _improve(
 
 
 @kernel
-def search_boxes(
-    problem: Problem, tasks: Tasks, wedge: Wedge, work: Boxes, found: Findings, dim: int
+def _descend(
+    problem: Problem,
+    tasks: Tasks,
+    wedge: Wedge,
+    work: Boxes,
+    found: Findings,
+    dim: int,
+    fewest: int,
 ) -> None:
-    """Search the current task, whose vectors span ``dim`` dimensions."""
+    """Search the boxes with at least ``fewest`` undecided vectors."""
     state, nodes, task = found.state, work.nodes, tasks.counts[CURRENT]
-    top = _start(problem, tasks, wedge, work, dim) + 1
+    top = _stack_faces(tasks, work, dim) + 1
     is_guide = True
     while top > 0 and not problem.stop[0] and state[STATUS] != GAVE_UP:
         top -= 1
@@ -248,13 +260,14 @@ def search_boxes(
             float(nodes[top, _INSIDE]),
             nodes[top, _STALLS],
         )
-        # The best cell has an extreme ray, so a box that can hold no ray may be dropped.
-        if is_guide or inside >= state[BEST] or count < dim - 1:
+        if is_guide or inside >= state[BEST] or count < fewest:
             is_guide = False
             continue
         undecided = work.undecided[:count]
         is_tiny = nodes[top, _SPLITS] >= _MOST_HALVINGS * (dim - 1)
-        if is_tiny or (stalls > 0 and stalls % (dim - 1) == 0):
+        if fewest >= dim and (is_tiny or stalls >= dim):
+            continue
+        if fewest < dim and (is_tiny or (stalls > 0 and stalls % (dim - 1) == 0)):
             rank, rays = span(problem, wedge, dim, undecided), ray_count(count, dim)
             if rank == dim - 1:
                 weigh_ray(problem, tasks, wedge, found, dim, inside)
@@ -273,3 +286,18 @@ def search_boxes(
                 continue
         _split(work, dim, top)
         top += 2
+
+
+@kernel
+def search_boxes(
+    problem: Problem, tasks: Tasks, wedge: Wedge, work: Boxes, found: Findings, dim: int
+) -> None:
+    """Search the current task, whose vectors span ``dim`` dimensions."""
+    _load(problem, tasks, wedge, work, dim)
+    # In a large sample, coarse passes first find a bound that spares most of the fine work.
+    fewest = tasks.table[tasks.counts[CURRENT], LENGTH] // _COARSE_STEP
+    while fewest >= _COARSEST * (dim - 1):
+        _descend(problem, tasks, wedge, work, found, dim, fewest)
+        fewest //= _COARSE_STEP
+    # The best cell has an extreme ray, so a box with too few vectors to span one may be dropped.
+    _descend(problem, tasks, wedge, work, found, dim, dim - 1)
