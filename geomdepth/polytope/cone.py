@@ -3,16 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import combinations
+from contextlib import suppress
 
 import numpy as np
 from flint import fmpz_mat
 
 from geomdepth import limits
 from geomdepth.arithmetic.linalg import IntVector, dot, primitive, scaled_floats
-from geomdepth.polytope.bitsets import bitset, members, transpose
+from geomdepth.errors import LimitError
+from geomdepth.polytope.bitsets import transpose
 
 _FILTER_FROM_RAYS = 48
+# A ray takes memory in proportion to its width, so wide ones count as several against the limit.
+_USUAL_WIDTH = 4
+_PAIRS_PER_FACE = 200
+
+
+def _floats(vectors: list[IntVector]) -> np.ndarray:
+    """Positive multiples of the vectors, correctly rounded, whose products cannot overflow."""
+    with suppress(OverflowError):
+        floats = np.array(vectors, np.float64)
+        if np.abs(floats).max() < 2.0**64:
+            return floats
+    return np.array([scaled_floats(vector) for vector in vectors])
 
 
 class Cone:
@@ -28,6 +41,7 @@ class Cone:
         self.rays = dict(enumerate(rays))
         self.tight = dict(enumerate(tight))
         self.neighbours: dict[int, set[int]] = {slot: set() for slot in self.rays}
+        self._most_rays = limits.FACES.value * _USUAL_WIDTH // max(self.width, _USUAL_WIDTH)
         self._free_slots: list[int] = []
         self._floats = np.zeros((0, self.width))
         self._without_floats = set(self.rays)
@@ -54,6 +68,7 @@ class Cone:
         for slot in on_plane:
             tight[slot] |= flag
         crossings = []
+        room = self._most_rays - len(rays) + len(outside)
         for gone in outside:
             gone_ray, gone_tight, below = rays.pop(gone), tight.pop(gone), values[gone]
             for other in neighbours.pop(gone):
@@ -66,7 +81,8 @@ class Cone:
                         above * a - below * b for a, b in zip(gone_ray, rays[other], strict=True)
                     ]
                     crossings.append((primitive(ray), gone_tight & tight[other] | flag, other))
-        limits.FACES.check(len(rays) + len(crossings), "too many vertices or facets")
+            if len(crossings) > room:
+                raise LimitError(f"too many vertices or facets: {limits.FACES.advice}")
         self._free_slots += outside
         for crossing, crossing_tight, inner in crossings:
             slot = self._free_slots.pop() if self._free_slots else len(rays)
@@ -85,13 +101,13 @@ class Cone:
         if len(self._floats) < used:
             self._floats = np.resize(self._floats, (2 * used, self.width))
         if fresh := [slot for slot in self._without_floats if slot in self.rays]:
-            self._floats[fresh] = [scaled_floats(self.rays[slot]) for slot in fresh]
+            self._floats[fresh] = _floats([self.rays[slot] for slot in fresh])
         self._without_floats.clear()
-        floats, normal = self._floats[:used], np.array(scaled_floats(row))
+        floats, normal = self._floats[:used], _floats([row])[0]
         # Two conversions and a sum of products err by under (width + 3) 2^-53 times the sum of
-        # absolute products. The bound is twice that, and 1e-300 covers underflow.
+        # absolute products. The bound is twice that, and 1e-280 covers underflow.
         with np.errstate(under="ignore"):
-            error = (self.width + 3) * 2.0**-52 * (np.abs(floats) @ np.abs(normal)) + 1e-300
+            error = (self.width + 3) * 2.0**-52 * (np.abs(floats) @ np.abs(normal)) + 1e-280
             unsure = np.flatnonzero(floats @ normal <= error).tolist()
         return [slot for slot in unsure if slot in self.rays]
 
@@ -115,25 +131,30 @@ class Cone:
                 if other != slot:
                     neighbours[slot].add(other)
                     neighbours[other].add(slot)
-        if not degenerate:
-            return
-        edges = [
-            (a, b)
-            for a in degenerate
-            for b in simple
-            if (tight[a] & tight[b]).bit_count() >= needed
-        ]
-        # Two degenerate rays are adjacent when no third ray is tight on all their common rows.
-        holders = transpose([tight[slot] for slot in face], len(self.rows))
-        position = {slot: i for i, slot in enumerate(face)}
-        for a, b in combinations(degenerate, 2):
-            common = tight[a] & tight[b]
-            if common.bit_count() >= needed:
-                together = (1 << len(face)) - 1
-                for index in members(common):
-                    together &= holders[index]
-                if together == bitset((position[a], position[b])):
-                    edges.append((a, b))
-        for a, b in edges:
-            neighbours[a].add(b)
-            neighbours[b].add(a)
+        if degenerate:
+            self._link_degenerate(degenerate, simple)
+
+    def _link_degenerate(self, degenerate: list[int], simple: list[int]) -> None:
+        """Two rays are adjacent when no third is tight on all their common rows."""
+        face, needed = degenerate + simple, self.width - 2
+        limits.FACES.check(
+            len(degenerate) * len(face) // _PAIRS_PER_FACE, "too many vertices or facets"
+        )
+        tight = [self.tight[slot] for slot in face]
+        holders = transpose(tight, len(self.rows))
+        for i, a in enumerate(degenerate):
+            own, known = tight[i], self.neighbours[a]
+            close = [j for j in range(i + 1, len(face)) if (own & tight[j]).bit_count() >= needed]
+            for j in close:
+                if face[j] in known:
+                    continue
+                # A simple ray's rows are independent, so sharing enough of them is proof.
+                others = 0 if j >= len(degenerate) else (1 << len(face)) - 1 - (1 << i) - (1 << j)
+                common = own & tight[j]
+                while others and common:
+                    row = common.bit_length() - 1
+                    others &= holders[row]
+                    common ^= 1 << row
+                if not others:
+                    known.add(face[j])
+                    self.neighbours[face[j]].add(a)

@@ -49,8 +49,10 @@ def slack_row(halfspace: Halfspace) -> IntVector:
 
 
 def from_slack_row(row: IntVector) -> Halfspace:
-    """The halfspace ``row . (1, x) >= 0``."""
-    return Halfspace([-entry for entry in row[1:]], row[0])
+    """The halfspace ``row . (1, x) >= 0``, for a row that is already in lowest terms."""
+    halfspace = object.__new__(Halfspace)
+    vars(halfspace).update(normal=tuple([-entry for entry in row[1:]]), offset=row[0])
+    return halfspace
 
 
 def as_halfspace(value: Any, dim: int) -> Halfspace:

@@ -29,7 +29,8 @@ def volume_and_centroid(skeleton: Skeleton) -> tuple[Fraction, tuple[Fraction, .
     faces = pulled_faces(skeleton)
     size: dict[int, fmpq] = {}
     for key, face in faces.items():
-        size[key] = face.own_size + balanced_sum([h * size[base] for h, base in face.bases])
+        parts = [height * size[base] for height, base in face.bases]
+        size[key] = balanced_sum(parts) if parts else face.own_size
     whole = next(reversed(faces))
     heights_above: dict[int, list[fmpq]] = {whole: [fmpq(1)]}
     at_vertex: list[list[fmpq]] = [[] for _ in skeleton.points]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 from functools import cached_property
 from itertools import product
+from operator import attrgetter
 from typing import Any
 
 from geomdepth.arithmetic.conversion import Rows, Vector, as_rows, as_vector, row_width
@@ -105,7 +106,7 @@ class Polytope(Immutable):
     @cached_property
     def facets(self) -> tuple[Halfspace, ...]:
         """One halfspace for each facet, sorted. A point and the empty set have none."""
-        return tuple(sorted(map(from_slack_row, self._skeleton.facets)))
+        return tuple(sorted(map(from_slack_row, self._skeleton.facets), key=attrgetter("normal")))
 
     @cached_property
     def equations(self) -> tuple[Halfspace, ...]:

@@ -6,7 +6,15 @@ from collections.abc import Iterable, Sequence
 from functools import cmp_to_key
 from typing import NamedTuple
 
-from geomdepth.arithmetic.linalg import IntVector, dot, echelon, nullspace, primitive, spread
+from geomdepth.arithmetic.linalg import (
+    IntVector,
+    dot,
+    echelon,
+    independent_rows,
+    nullspace,
+    primitive,
+    spread,
+)
 from geomdepth.arithmetic.text import vector_text
 from geomdepth.errors import UnboundedError
 from geomdepth.polytope.bitsets import bitset, members, transpose
@@ -68,9 +76,11 @@ def _irredundant(found: DoubleDescription) -> dict[int, int]:
 def _canonical(points: Sequence[IntVector], facets: Iterable[tuple[IntVector, int]]) -> Skeleton:
     """Sort the vertices, find the affine hull, and reduce the facets by its equations."""
     width = len(points[0])
-    order = sorted(range(len(points)), key=lambda i: _POINT_ORDER(points[i]))
+    # Points with one denominator, such as whole ones, sort as they are.
+    keys = points if len({point[0] for point in points}) == 1 else list(map(_POINT_ORDER, points))
+    order = sorted(range(len(points)), key=keys.__getitem__)
     place = {old: new for new, old in enumerate(order)}
-    span = echelon(points)
+    span = echelon([points[i] for i in independent_rows(points)])
     equations = nullspace(list(span.values()), width) if len(span) < width else []
     solved_for = [column for column in range(width) if column not in span]
     reduced = []
@@ -78,7 +88,7 @@ def _canonical(points: Sequence[IntVector], facets: Iterable[tuple[IntVector, in
         for column, equation in zip(solved_for, equations, strict=True):
             pairs = zip(row, equation, strict=True)
             row = primitive([equation[column] * a - row[column] * b for a, b in pairs])
-        reduced.append((bitset(place[i] for i in members(on_facet)), row))
+        reduced.append((bitset([place[i] for i in members(on_facet)]), row))
     reduced.sort()
     return Skeleton(
         width,
@@ -124,7 +134,7 @@ def from_points(points: Iterable[IntVector], width: int, engine: str) -> Skeleto
     distinct = list(dict.fromkeys(points))
     if len(distinct) <= 1:
         return _canonical(distinct, []) if distinct else Skeleton(width)
-    chart = list(echelon(distinct))
+    chart = list(echelon([distinct[i] for i in independent_rows(distinct)]))
     full_point = {tuple([point[column] for column in chart]): point for point in distinct}
     # The facets are the extreme rays of the cone of rows that hold on every point.
     rows = list(full_point)
@@ -133,7 +143,7 @@ def from_points(points: Iterable[IntVector], width: int, engine: str) -> Skeleto
     found = _planar_hull(rows) if planar else extreme_rays(rows, engine)
     on_vertex = _irredundant(found)
     incidence = transpose(list(on_vertex.values()), len(found.rays))
-    facets = [spread(ray, chart, width) for ray in found.rays]
+    facets = found.rays if len(chart) == width else [spread(r, chart, width) for r in found.rays]
     vertices = [full_point[found.rows[row]] for row in on_vertex]
     return _canonical(vertices, zip(facets, incidence, strict=True))
 

@@ -7,17 +7,20 @@ vertex. Each path down the graph is one simplex: a cube has d! paths, but only 2
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from flint import fmpq
 
 from geomdepth import limits, progress
-from geomdepth.arithmetic.linalg import IntVector, determinant, dot, primitive
+from geomdepth.arithmetic.linalg import determinant, dot, primitive
+from geomdepth.errors import LimitError
 from geomdepth.polytope.bitsets import lowest, maximal, members
 from geomdepth.polytope.skeleton import Skeleton
 
 Simplex = tuple[int, ...]
+
+_NOTHING = fmpq()
 
 
 class Pulled(NamedTuple):
@@ -32,7 +35,7 @@ class Pulled(NamedTuple):
     own_size: fmpq
 
 
-def simplex_size(points: Iterable[IntVector]) -> fmpq:
+def simplex_size(points: Iterable[Sequence[int]]) -> fmpq:
     """k! times the volume of the simplex on k + 1 homogeneous points of R^k."""
     rows = list(points)
     return fmpq(abs(determinant(rows)), math.prod([row[0] for row in rows]))
@@ -41,61 +44,66 @@ def simplex_size(points: Iterable[IntVector]) -> fmpq:
 def pulled_faces(skeleton: Skeleton) -> dict[int, Pulled]:
     """The faces that pulling meets, by vertex set, each after its bases; the polytope is last."""
     faces: dict[int, Pulled] = {}
-
-    def in_chart(vertex: int, chart: tuple[int, ...]) -> IntVector:
-        point = skeleton.points[vertex]
-        return tuple([point[column] for column in chart])
+    points, most_faces = skeleton.points, limits.FACES.value
 
     def add_simplex(face: int, chart: tuple[int, ...]) -> None:
         vertices = tuple(members(face))
-        faces[face] = Pulled(vertices, [], simplex_size(in_chart(v, chart) for v in vertices))
+        size = simplex_size([[points[v][column] for column in chart] for v in vertices])
+        faces[face] = Pulled(vertices, [], size)
 
-    def visit(face: int, chart: tuple[int, ...], facets: dict[int, IntVector]) -> None:
+    def visit(face: int, chart: tuple[int, ...], facets: dict[int, Sequence[int]]) -> None:
+        """The facets' rows are zero outside the chart."""
         apex = lowest(face)
-        apex_point = in_chart(apex, chart)
-        bases = []
+        apex_point, bases = points[apex], []
         for base, row in facets.items():
             if base >> apex & 1:
                 continue
             # Solving for the last column in use gives a face the same chart along every path.
-            solved = max(i for i, entry in enumerate(row) if entry)
+            place = len(chart) - 1
+            while not row[chart[place]]:
+                place -= 1
+            solved = chart[place]
             bases.append((fmpq(dot(row, apex_point), abs(row[solved]) * apex_point[0]), base))
             if base not in faces:
-                base_chart = chart[:solved] + chart[solved + 1 :]
+                base_chart = chart[:place] + chart[place + 1 :]
                 if base.bit_count() == len(base_chart):
                     add_simplex(base, base_chart)
                 else:
-                    visit(base, base_chart, _facets_within(base, solved, facets))
-        faces[face] = Pulled((apex,), bases, fmpq())
-        limits.FACES.check(len(faces), "too many faces to measure")
+                    visit(base, base_chart, _facets_within(base, len(base_chart), solved, facets))
+        faces[face] = Pulled((apex,), bases, _NOTHING)
+        if len(faces) > most_faces:
+            limits.FACES.check(len(faces), "too many faces to measure")
         progress.report("measuring faces", len(faces))
 
-    whole = (1 << len(skeleton.points)) - 1
-    if len(skeleton.points) == len(skeleton.chart):
+    whole = (1 << len(points)) - 1
+    if len(points) == len(skeleton.chart):
         add_simplex(whole, skeleton.chart)
-    else:
-        rows = map(skeleton.in_chart, skeleton.facets)
-        visit(whole, skeleton.chart, dict(zip(skeleton.incidence, rows, strict=True)))
+        return faces
+    try:
+        visit(whole, skeleton.chart, dict(zip(skeleton.incidence, skeleton.facets, strict=True)))
+    except RecursionError:
+        raise LimitError("the dimension is too high: raise sys.setrecursionlimit") from None
     return faces
 
 
-def _facets_within(base: int, solved: int, facets: dict[int, IntVector]) -> dict[int, IntVector]:
-    """The facets of ``base``, in its chart, from the facets of a face one dimension up."""
-    plane = facets[base]
-    if plane[solved] < 0:
-        plane = tuple([-entry for entry in plane])
-    fewest = len(plane) - 2
+def _facets_within(
+    base: int, width: int, solved: int, facets: dict[int, Sequence[int]]
+) -> dict[int, Sequence[int]]:
+    """The facets of ``base``, with column ``solved`` eliminated, from those of a face above it."""
+    plane = facets[base] if facets[base][solved] > 0 else [-entry for entry in facets[base]]
+    lead, result = plane[solved], {}
     meeting = {
         ridge: row
         for other, row in facets.items()
-        if (ridge := other & base).bit_count() >= fewest and other != base
+        if (ridge := other & base).bit_count() >= width - 1
     }
-    result = {}
+    del meeting[base]
     for ridge in maximal(meeting):
         row = meeting[ridge]
-        reduced = [plane[solved] * a - row[solved] * b for a, b in zip(row, plane, strict=True)]
-        del reduced[solved]
-        result[ridge] = primitive(reduced)
+        if factor := row[solved]:
+            row = [lead * a - factor * b for a, b in zip(row, plane, strict=True)]
+            row = row if lead == 1 else primitive(row)
+        result[ridge] = row
     return result
 
 

@@ -230,3 +230,23 @@ def test_a_polytope_is_an_immutable_picklable_value():
     assert {pickle.loads(pickle.dumps(triangle)), triangle} == {triangle}
     with pytest.raises(AttributeError):
         triangle.volume = 1
+
+
+def test_too_many_vertices_is_a_limit_that_can_be_raised(monkeypatch):
+    rows = np.vstack([np.eye(7), -np.eye(7)]), [1] * 14
+    monkeypatch.setenv("GEOMDEPTH_MAX_FACES", "200")
+    with pytest.raises(gd.LimitError, match="GEOMDEPTH_MAX_FACES"):
+        from_rows(*rows, engine="builtin")
+    monkeypatch.setenv("GEOMDEPTH_MAX_FACES", "400")
+    assert from_rows(*rows, engine="builtin").volume == 2**7
+
+
+@pytest.mark.parametrize("scale", [1, 2**40, 10**400])
+def test_the_cut_s_filter_sees_the_smallest_overhang(scale):
+    ring = [(i * scale, i * i * scale, z) for i in range(-30, 31) for z in (0, 1)]
+    body, sliver = hull(ring, "builtin"), F(1, 10**60)
+    tangent = (14, -1, 0), 49 * scale  # It touches the parabola at i = 7 alone.
+    assert body.cut(*tangent) == body
+    assert len(body.cut(tangent[0], tangent[1] - sliver).vertices) == len(ring) + 2
+    A, b = zip(*body.facets, (tangent[0], tangent[1] - sliver), strict=True)
+    assert len(from_rows(A, b, engine="builtin").vertices) == len(ring) + 2
