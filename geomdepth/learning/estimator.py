@@ -32,7 +32,7 @@ try:
     from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
 except ImportError as error:
     raise ImportError(
-        "BayesPointMachine needs scikit-learn 1.6 or later: pip install 'geomdepth[sklearn]'"
+        "BayesPointMachine needs scikit-learn 1.6 or later: pip install scikit-learn"
     ) from error
 
 _CHUNK_ENTRIES = 2_000_000

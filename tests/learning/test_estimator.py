@@ -194,4 +194,4 @@ def test_limits(monkeypatch):
 def test_without_scikit_learn_the_import_says_what_to_install():
     code = "import sys; sys.modules['sklearn'] = None; import geomdepth.learning.estimator"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert "geomdepth[sklearn]" in result.stderr.splitlines()[-1]
+    assert "pip install scikit-learn" in result.stderr.splitlines()[-1]
