@@ -6,17 +6,22 @@ from typing import Any
 
 import geomdepth as gd
 from geomdepth import strategies
-from proofs_checks import Claim, Mutant, Note, Outcome, Part, all_of, at_most, equal, vacuous
+from proofs_checks import (
+    Claim,
+    Erratum,
+    Mutant,
+    Note,
+    Outcome,
+    Part,
+    all_of,
+    at_most,
+    equal,
+    vacuous,
+)
 from proofs_checks.claims._common import PAPER, paired
+from proofs_checks.claims._losses import Shifted, ratios, risk, risk_pairs
 
 _CLASSES = strategies.concept_classes(2, max_labels=4, any_loss=True)
-
-
-def _risk(concepts: gd.ConceptClass, x: int, label: Any) -> Any:
-    """From the definition, apart from the library's own sums."""
-    loss = concepts.loss
-    pairs = zip(concepts.label_table, concepts.weights, strict=True)
-    return sum(w * (loss[label, row[x]] if loss else label != row[x]) for row, w in pairs)
 
 
 def _bayes_rule_has_depth_one(concepts: gd.ConceptClass) -> Outcome:
@@ -24,7 +29,7 @@ def _bayes_rule_has_depth_one(concepts: gd.ConceptClass) -> Outcome:
         return vacuous("the concepts agree everywhere")
     rule = concepts.bayes_rule
     optimal = all(
-        _risk(concepts, x, chosen) <= _risk(concepts, x, label)
+        risk(concepts, x, chosen) <= risk(concepts, x, label)
         for x, chosen in enumerate(rule)
         for label in concepts.labels
     )
@@ -37,7 +42,12 @@ def _some_concept_has_depth_one(concepts: gd.ConceptClass) -> Outcome:
 
 def _depth_at_most(bound: Any, instance: tuple[gd.ConceptClass, Any]) -> Outcome:
     concepts, h = instance
-    return at_most(gd.bayes_depth(h, concepts), bound)
+    depth, pairs = gd.bayes_depth(h, concepts), risk_pairs(concepts, h)
+    return all_of(at_most(depth, bound), (depth == 1) == all(least == own for least, own in pairs))
+
+
+def _shifted_depth_at_most_one(instance: Shifted) -> Outcome:
+    return at_most(min(ratios(risk_pairs(*instance))), 1)
 
 
 def _voters() -> gd.ConceptClass:
@@ -60,13 +70,24 @@ CLAIM = Claim(
         ),
         Part(
             "any-rule",
-            "No rule, even a random one, has Bayes depth above 1.",
+            "No rule, even a random one, has Bayes depth above 1, and only a Bayes rule has 1.",
             paired(_CLASSES, lambda concepts: strategies.hypotheses(concepts, allow_random=True)),
             lambda instance: _depth_at_most(1, instance),
             examples=200,
             extremal=lambda: (_voters(), (1, 1, 1)),
             mutants=[Mutant("No rule has depth above 0.99", lambda i: _depth_at_most("0.99", i))],
         ),
+    ],
+    errata=[
+        Erratum(
+            "no rule has Bayes depth above 1, for any real-valued loss.",
+            "the loss must not be negative, as in Theorem 3.",
+            counterexample=lambda: (gd.ConceptClass([[1]], labels=[-1]), (-1,), -2),
+            check_printed=_shifted_depth_at_most_one,
+            check_corrected=lambda instance: _shifted_depth_at_most_one(
+                (instance[0], instance[1], 0)
+            ),
+        )
     ],
     notes=[Note("remark", "The paper prints min for argmin, and leaves 0/0 open; here it is 1.")],
 )

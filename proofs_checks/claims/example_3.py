@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 import geomdepth as gd
 from geomdepth import strategies
-from proofs_checks import Claim, Erratum, Mutant, Outcome, Part, all_of, at_least, equal
+from proofs_checks import Claim, Erratum, Fact, Mutant, Note, Outcome, Part, all_of, at_least, equal
 from proofs_checks.claims._common import PAPER, simplex_vertices
 
 Point = Sequence[Any]
@@ -101,6 +101,13 @@ def _simplex(n: int) -> Body:
     return body, body.centroid, gd.Halfspace([1] * n, sum(body.centroid))
 
 
+def _triangle_has_four_fifths() -> bool:
+    body, centroid, _ = _simplex(2)
+    depth = gd.halfspace_depth(centroid, body)
+    ratio = _ratio(gd.Uniform(body), centroid, depth.halfspace)
+    return (depth.value, ratio) == (Fraction(4, 9), Fraction(4, 5))
+
+
 CLAIM = Claim(
     "example-3",
     "A linear classifier of Tukey depth D has Bayes depth min(1, D/(1-D)).",
@@ -134,6 +141,16 @@ CLAIM = Claim(
             counterexample=lambda: (gd.Empirical([0, 1], [2, 1]), (0,)),
             check_printed=_atoms_obey(_printed),
             check_corrected=_atoms_obey(_corrected),
+        )
+    ],
+    facts=[
+        Fact("A triangle's centroid has D = 4/9 and Bayes depth 4/5.", _triangle_has_four_fifths)
+    ],
+    notes=[
+        Note(
+            "remark",
+            "sign(0) must be one of the two labels. As a third label, it would make the Bayes "
+            "depth D itself under a continuous measure.",
         )
     ],
 )

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import geomdepth as gd
 from geomdepth import strategies
-from proofs_checks import Claim, Fact, Mutant, Note, Outcome, Part, at_least, equal, vacuous
+from proofs_checks import Claim, Fact, Mutant, Note, Outcome, Part, all_of, at_least, equal, vacuous
 from proofs_checks.claims._common import PAPER
 
 Check = Callable[[gd.ConceptClass], Outcome]
@@ -20,6 +20,14 @@ def _gibbs_depth(compare: Callable[[Fraction, gd.ConceptClass], Outcome]) -> Che
         return compare(gd.bayes_depth(concepts.gibbs, concepts), concepts)
 
     return check
+
+
+def _binary_ratio(depth: Fraction, concepts: gd.ConceptClass) -> Outcome:
+    """The ratio at an instance is 1 / (2 max(p, 1-p)), unless the vote is unanimous."""
+    rows = list(zip(concepts.label_table, concepts.weights, strict=True))
+    shares = [sum(w for row, w in rows if row[x] > 0) for x in range(len(rows[0][0]))]
+    majority = max(max(p, 1 - p) for p in shares if 0 < p < 1)
+    return all_of(at_least(depth, "1/2"), equal(depth, 1 / (2 * majority)))
 
 
 def _many_label_bound(concepts: gd.ConceptClass) -> Fraction:
@@ -43,9 +51,10 @@ CLAIM = Claim(
     parts=[
         Part(
             "binary",
-            "With two labels, the Gibbs rule has Bayes depth at least 1/2.",
+            "With two labels the depth is 1/(2p), and so at least 1/2, where p is the largest "
+            "share of a vote that is not unanimous.",
             strategies.concept_classes(2),
-            _gibbs_depth(lambda depth, _: at_least(depth, "1/2")),
+            _gibbs_depth(_binary_ratio),
             examples=300,
             extremal=lambda: gd.ConceptClass([[1], [-1]], [1, 10**9]),
             attained=False,
