@@ -6,6 +6,7 @@ import math
 import operator
 import warnings
 from collections.abc import Sequence
+from fractions import Fraction
 from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -19,14 +20,19 @@ from geomdepth.arithmetic.conversion import Rows
 from geomdepth.arithmetic.enclosure import Enclosure, as_enclosure
 from geomdepth.arithmetic.text import decimal_text, parse_rational, quoted, short_text
 from geomdepth.cli.output import JsonOption, number_text, print_fields, print_json, showing_progress
+from geomdepth.cli.pictures import PlotOption, check_plot, saved_figure
 from geomdepth.errors import EmptyError, GeomDepthWarning, InputError, LimitError
 from geomdepth.io.tables import read_table
 from geomdepth.learning.version_space import VersionSpace
+from geomdepth.plot import margins, version_space
+from geomdepth.plot.canvas import check_dimension
+from geomdepth.plot.style import LITERAL, plain
 
 _CERTIFIED_DIMENSION = 5
 _FALLBACK_SOFTNESS = 0.02
 _SAMPLES = 1000
 _MOST_CLASSES = 30
+_MOST_PANELS = 6
 
 Result = dict[str, Any]
 
@@ -181,6 +187,35 @@ def _interval_text(value: Enclosure) -> str:
     return f"[{lower}, {decimal_text(value.upper, rounding='up')}]"
 
 
+def _check_drawable(names: Sequence[str], tasks: Sequence[_Task]) -> None:
+    advice = " (an intercept counts); choose some, as in --columns 1,2"
+    check_dimension(len(names), 3, "a version space", advice)
+    if len(tasks) > _MOST_PANELS:
+        raise InputError(
+            f"--plot draws at most {_MOST_PANELS} pairs of classes, not {len(tasks)}; "
+            "choose a class with --positive"
+        )
+
+
+def _draw(
+    path: Path, rows: Rows, names: Sequence[str], tasks: Sequence[_Task], results: Sequence[Result]
+) -> None:
+    """A panel for each pair of classes. An estimate may have no version space, but has margins."""
+    height, width = (1, len(tasks)) if len(tasks) <= 3 else (2, 3)
+    with saved_figure(path, height, width) as figure:
+        for place, (task, result) in enumerate(zip(tasks, results, strict=True), 1):
+            ax = figure.add_subplot(height, width, place)
+            X, y = [rows[i] for i in task.signs], list(task.signs.values())
+            if result["kind"] == "certified":
+                version_space(X, y, names=names, ax=ax)
+            else:
+                scores = np.array(X, dtype=float) @ result["direction"]
+                margins(scores * y, label="the estimated direction", ax=ax)
+            ax.set_title(
+                f"{plain(task.positive)} (+) against {plain(task.negative)} (-)", **LITERAL
+            )
+
+
 def bayes_point(
     file: Annotated[Path, typer.Argument(help="A CSV or TSV table with a row for each example.")],
     label: Annotated[str, typer.Option(help="The column of labels, by name or number.")],
@@ -197,22 +232,28 @@ def bayes_point(
         bool, typer.Option("--estimate", help="Estimate in any dimension.")
     ] = False,
     seed: Annotated[int, typer.Option(min=0, help="The seed of the random walk.")] = 0,
+    plot: PlotOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """The centroid of a table's version space: certified up to 5 features, otherwise estimated."""
     if softness is not None and not 0 <= softness < math.inf:
         raise InputError(f"--softness must be a number, 0 or more, not {softness}")
+    check_plot(plot)
     table = read_table(file, columns, label)
     options = _Options(intercept, softness, estimate, seed)
-    with showing_progress():
-        results = [
-            _solve(table.rows, task, options) for task in _tasks(table.labels or (), positive)
-        ]
     names = [*table.names, "(intercept)"] if intercept else list(table.names)
+    tasks = _tasks(table.labels or (), positive)
+    if plot is not None:
+        _check_drawable(names, tasks)
+    with showing_progress():
+        results = [_solve(table.rows, task, options) for task in tasks]
     if as_json:
         kind = "certified" if all(r["kind"] == "certified" for r in results) else "estimated"
         print_json({"kind": kind, "features": names, "hypotheses": results})
-        return
-    for i, result in enumerate(results):
-        print(end="\n" if i else "")
-        _print(result, names)
+    else:
+        for i, result in enumerate(results):
+            print(end="\n" if i else "")
+            _print(result, names)
+    if plot is not None:
+        rows = tuple((*row, Fraction(1)) for row in table.rows) if intercept else table.rows
+        _draw(plot, rows, names, tasks, results)

@@ -18,8 +18,7 @@ from geomdepth.cli.inputs import (
     FileArgument,
     FullOption,
     HullOption,
-    is_polytope_file,
-    read_body,
+    Source,
     tolerance,
 )
 from geomdepth.cli.output import (
@@ -31,6 +30,7 @@ from geomdepth.cli.output import (
     print_json,
     showing_progress,
 )
+from geomdepth.cli.pictures import PlotOption, check_plot, saved_axes
 from geomdepth.depth.dispatch import halfspace_depth
 from geomdepth.depth.result import Depth
 from geomdepth.depth.sample import depth_counts
@@ -38,7 +38,8 @@ from geomdepth.errors import InputError
 from geomdepth.io.tables import PointTable, read_table
 from geomdepth.measures.empirical import Empirical
 from geomdepth.measures.uniform import Uniform
-from geomdepth.polytope import Polytope
+from geomdepth.plot import bagplot, least_cut
+from geomdepth.plot.contours import draw_overview
 
 
 def _read_queries(path: Path, data: PointTable | None, dim: int) -> PointTable:
@@ -57,6 +58,10 @@ def _read_queries(path: Path, data: PointTable | None, dim: int) -> PointTable:
     return table
 
 
+def _row_names(table: PointTable) -> Sequence[object]:
+    return table.row_names or range(1, len(table.rows) + 1)
+
+
 def _print_one(depth: Depth, rows: int | None, say: Describer, as_json: bool) -> None:
     count = {} if rows is None else {"count": int(depth.value * rows)}
     if as_json:
@@ -73,9 +78,8 @@ def _print_one(depth: Depth, rows: int | None, say: Describer, as_json: bool) ->
 def _print_counts(
     table: PointTable, counts: np.ndarray, rows: int, say: Describer, as_json: bool
 ) -> None:
-    names: Sequence[object] = table.row_names or range(1, len(counts) + 1)
     ranks = 1 + np.searchsorted(np.sort(-counts), -counts)
-    lines = list(zip(names, table.rows, counts.tolist(), ranks.tolist(), strict=True))
+    lines = list(zip(_row_names(table), table.rows, counts.tolist(), ranks.tolist(), strict=True))
     if as_json:
         results = [
             {"row": str(name), "rank": rank} | count_json(point, count, rows)
@@ -90,7 +94,7 @@ def _print_counts(
 
 
 def _print_depths(table: PointTable, depths: list[Depth], say: Describer, as_json: bool) -> None:
-    pairs = list(zip(table.row_names or range(1, len(depths) + 1), depths, strict=True))
+    pairs = list(zip(_row_names(table), depths, strict=True))
     if as_json:
         results = [{"row": str(n), "point": d.point, "depth": depth_json(d)} for n, d in pairs]
         print_json({"rows": None, "results": results})
@@ -120,19 +124,22 @@ def depth(
         str, typer.Option(help="auto; directions or lp for a sample; rational for a polytope.")
     ] = "auto",
     full: FullOption = False,
+    plot: PlotOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Halfspace depth: by default of every row of a sample, or of a polytope's centroid."""
     if at is not None and queries is not None:
         raise InputError("give --at or --queries, not both")
     width, say = tolerance(tol), Describer(full)
+    check_plot(plot)
     with showing_progress():
-        data = None if is_polytope_file(file) else read_table(file, columns)
+        source = Source(file, columns)
+        if plot is not None:
+            source.check_drawable(hull)
+        data = source.table
         measure: Uniform | Empirical
-        if data is None:
-            measure, rows = Uniform(read_body(file, columns)), None
-        elif hull:
-            measure, rows = Uniform(Polytope.from_vertices(data.rows)), None
+        if data is None or hull:
+            measure, rows = Uniform(source.body()), None
         else:
             measure, rows = Empirical(data.rows), len(data.rows)
         table = data if rows and at is None else None
@@ -154,4 +161,12 @@ def depth(
         _print_counts(table, counts, rows, say, as_json)
     else:
         _print_depths(table, depths, say, as_json)
+    if plot is not None:
+        with saved_axes(plot, measure.ambient_dim) as ax:
+            if table is None:
+                least_cut(depths[0], names=source.names, ax=ax)
+            elif table is data:
+                bagplot(measure, names=source.names, row_names=_row_names(table), ax=ax)
+            else:
+                draw_overview(measure, source.names, ax, queries=table.rows)
     exit_if_wide(depths, width)

@@ -10,9 +10,12 @@ import typer
 
 from geomdepth.arithmetic.conversion import as_positive
 from geomdepth.errors import InputError
-from geomdepth.io.cdd import SUFFIXES, read_polytope
-from geomdepth.io.tables import read_points
+from geomdepth.io.cdd import SUFFIXES, _parse, _polytope
+from geomdepth.io.files import read_text
+from geomdepth.io.tables import PointTable, read_table
+from geomdepth.plot.canvas import axis_names, check_dimension
 from geomdepth.polytope import Polytope
+from geomdepth.polytope.enumeration import check_engine
 
 FileArgument = Annotated[
     Path, typer.Argument(metavar="FILE", help="An .ine or .ext polytope, or a table of points.")
@@ -33,13 +36,33 @@ def is_polytope_file(path: Path) -> bool:
     return path.suffix.lower() in SUFFIXES
 
 
-def read_body(path: Path, columns: str | None, engine: str = "auto") -> Polytope:
-    """The polytope in an .ine or .ext file, or the convex hull of a table."""
-    if not is_polytope_file(path):
-        return Polytope.from_vertices(read_points(path, columns), engine)
-    if columns is not None:
-        raise InputError(f"--columns applies to tables, and {path} is a polytope file")
-    return read_polytope(path, engine)
+class Source:
+    """A file that has been read, but whose polytope, which may take long, is not yet built."""
+
+    def __init__(self, path: Path, columns: str | None) -> None:
+        self.table: PointTable | None = None
+        if not is_polytope_file(path):
+            self.table = read_table(path, columns)
+            self.names = axis_names(self.table.names, len(self.table.names))
+        elif columns is not None:
+            raise InputError(f"--columns applies to tables, and {path} is a polytope file")
+        else:
+            self._contents = _parse(read_text(path), str(path))
+            self.names = axis_names(None, self._contents.width - 1)
+
+    def body(self, engine: str = "auto") -> Polytope:
+        """The polytope in an .ine or .ext file, or the convex hull of a table."""
+        if self.table is not None:
+            return Polytope.from_vertices(self.table.rows, engine)
+        check_engine(engine)
+        return _polytope(self._contents, engine)
+
+    def check_drawable(self, hull: bool) -> None:
+        if self.table is None:
+            check_dimension(len(self.names), 3, "a polytope")
+        else:
+            most, subject = (3, "a polytope") if hull else (2, "a sample")
+            check_dimension(len(self.names), most, subject, "; choose some, as in --columns 1,2")
 
 
 def tolerance(text: str) -> Fraction:

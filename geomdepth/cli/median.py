@@ -12,8 +12,7 @@ from geomdepth.cli.inputs import (
     FileArgument,
     FullOption,
     HullOption,
-    is_polytope_file,
-    read_body,
+    Source,
     tolerance,
 )
 from geomdepth.cli.output import (
@@ -24,8 +23,10 @@ from geomdepth.cli.output import (
     print_json,
     showing_progress,
 )
+from geomdepth.cli.pictures import PlotOption, check_plot, saved_axes
 from geomdepth.depth.median import tukey_median
-from geomdepth.io.tables import read_table
+from geomdepth.plot.bodies import as_drawable
+from geomdepth.plot.contours import draw_overview
 
 
 def median(
@@ -34,13 +35,19 @@ def median(
     columns: ColumnsOption = None,
     tol: Annotated[str, typer.Option(help="The width of the depth in a polytope.")] = "1e-6",
     full: FullOption = False,
+    plot: PlotOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """The Tukey median, its depth, and the region of the deepest points."""
     width, say = tolerance(tol), Describer(full)
+    check_plot(plot)
     with showing_progress():
-        table = None if hull or is_polytope_file(file) else read_table(file, columns)
-        found = tukey_median(read_body(file, columns) if table is None else table.rows, width)
+        source = Source(file, columns)
+        if plot is not None:
+            source.check_drawable(hull)
+        table = None if hull else source.table
+        measure = as_drawable(source.body() if table is None else table.rows)
+        found = tukey_median(measure, width)
     rows = None if table is None else len(table.rows)
     count = None if rows is None else int(found.depth.value * rows)
     if as_json:
@@ -63,4 +70,7 @@ def median(
             ("vertices", say.vertices(found.region)),
         ]
         print_fields(fields)
+    if plot is not None:
+        with saved_axes(plot, measure.ambient_dim) as ax:
+            draw_overview(measure, source.names, ax, median=found)
     exit_if_wide([found.depth], width)

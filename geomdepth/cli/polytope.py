@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from geomdepth.cli.describe import Describer, depth_json, polytope_json
-from geomdepth.cli.inputs import ColumnsOption, FileArgument, FullOption, read_body, tolerance
+from geomdepth.cli.inputs import ColumnsOption, FileArgument, FullOption, Source, tolerance
 from geomdepth.cli.output import (
     Field,
     JsonOption,
@@ -16,7 +16,9 @@ from geomdepth.cli.output import (
     print_json,
     showing_progress,
 )
+from geomdepth.cli.pictures import PlotOption, check_plot, saved_axes
 from geomdepth.depth.dispatch import halfspace_depth
+from geomdepth.plot import bodies
 
 _DEPTH_UP_TO_DIMENSION = 4
 
@@ -27,12 +29,17 @@ def polytope(
     tol: Annotated[str, typer.Option(help="The width of the depth's enclosure.")] = "1e-9",
     engine: Annotated[str, typer.Option(help="auto, cddlib or builtin.")] = "auto",
     full: FullOption = False,
+    plot: PlotOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Vertices, facets, volume and centroid; up to dimension 4, the centroid's depth too."""
     width, depth = tolerance(tol), None
+    check_plot(plot)
     with showing_progress():
-        body = read_body(file, columns, engine)
+        source = Source(file, columns)
+        if plot is not None:
+            source.check_drawable(hull=True)
+        body = source.body(engine)
         document = polytope_json(body)
         if 0 <= body.dim <= _DEPTH_UP_TO_DIMENSION:
             depth = halfspace_depth(body.centroid, body, width)
@@ -53,4 +60,7 @@ def polytope(
         if depth is not None:
             fields += [("depth", say.depth(depth)), ("witness", say.halfspace(depth.halfspace))]
         print_fields(fields)
+    if plot is not None:
+        with saved_axes(plot, body.ambient_dim) as ax:
+            bodies.polytope(body, names=source.names, ax=ax)
     exit_if_wide([] if depth is None else [depth], width)

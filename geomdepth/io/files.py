@@ -1,4 +1,4 @@
-"""Text files: decoded however they were saved, and written whole or not at all."""
+"""Files: text is decoded however it was saved, and all are written whole or not at all."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import codecs
 import os
 import secrets
 import shutil
+import tempfile
 from pathlib import Path
 
 from geomdepth.errors import InputError
@@ -47,17 +48,33 @@ def read_text(path: PathLike) -> str:
     raise InputError(f"{path} is not a text file")
 
 
+def check_writable(path: PathLike) -> None:
+    """Raise now the errors that writing would surely raise after a long computation."""
+    try:
+        target = Path(os.path.realpath(path))
+        if target.is_dir():
+            raise InputError(f"cannot write {path}: it is a directory")
+        if not Path(path).exists() or Path(path).is_file():
+            tempfile.TemporaryFile(dir=target.parent).close()
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
 def write_text(path: PathLike, text: str) -> None:
+    write_bytes(path, text.encode("utf-8"))
+
+
+def write_bytes(path: PathLike, data: bytes) -> None:
     """Replace the file in one step, so that a failure leaves the old one as it was."""
     target = Path(os.path.realpath(path))
     draft = target.parent / f".geomdepth-{secrets.token_hex(8)}"
     try:
         if Path(path).exists() and not Path(path).is_file():  # A pipe or device cannot be replaced.
-            Path(path).write_text(text, encoding="utf-8")
+            Path(path).write_bytes(data)
             return
         try:
-            with open(draft, "x", encoding="utf-8", newline="\n") as stream:
-                stream.write(text)
+            with open(draft, "xb") as stream:
+                stream.write(data)
                 stream.flush()
                 os.fsync(stream.fileno())
             if target.exists():

@@ -56,8 +56,8 @@ def test_the_estimate_is_near_the_certified_direction_and_repeats(command):
     found = hypothesis_of(result)
     assert (found["kind"], found["softness"], found["training_errors"]) == ("estimated", 0, 0)
     assert found["direction"] == pytest.approx([0.2**0.5, 0.8**0.5], abs=0.02)
-    assert result == command(SECTOR, "--estimate", "--json")
-    assert result != command(SECTOR, "--estimate", "--json", "--seed", 1)
+    assert result.out == command(SECTOR, "--estimate", "--json").out
+    assert result.out != command(SECTOR, "--estimate", "--json", "--seed", 1).out
 
 
 def test_six_features_are_estimated_and_five_of_them_certified(command):
