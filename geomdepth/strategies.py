@@ -6,6 +6,7 @@ instance shrinks to one that can be checked by hand.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -13,19 +14,33 @@ from hypothesis import strategies as st
 from hypothesis.strategies import DrawFn, SearchStrategy
 
 from geomdepth.arithmetic.conversion import Rows, Vector, as_integer
-from geomdepth.arithmetic.linalg import IntVector, dot, independent_rows, integer_direction
+from geomdepth.arithmetic.linalg import (
+    IntVector,
+    Rational,
+    dot,
+    independent_rows,
+    integer_direction,
+)
 from geomdepth.errors import InputError
 from geomdepth.learning.concepts import ConceptClass, Rule
 from geomdepth.learning.version_space import VersionSpace
+from geomdepth.measures import ExponentialDensity, Gamma, Gaussian, PowerDensity
+from geomdepth.measures.ball_cone import BallCone
+from geomdepth.measures.empirical import Empirical
 from geomdepth.polytope import Polytope
 
 __all__ = [
     "concept_classes",
     "directions",
+    "exponential_densities",
+    "gammas",
+    "gaussians",
     "hypotheses",
     "point_sets",
     "polytopes",
+    "power_densities",
     "queries",
+    "samples",
     "version_spaces",
     "weights",
 ]
@@ -36,6 +51,10 @@ _DENOMINATORS = st.sampled_from([1, 1, 1, 2, 3, 10, 1000])
 _WEIGHTS = st.sampled_from([1, 1, 1, 2, 3, 5, 7, 20, 99])
 _SHAPES = st.sampled_from(["hull", "hull", "hull", "hull", "grid", "cone", "symmetric"])
 _TILTS = st.sampled_from([Fraction(0), Fraction(0), Fraction(1, 10_000), Fraction(1, 100)])
+_FLOORS = st.sampled_from([Fraction(1), Fraction(1, 3), Fraction(1, 20), Fraction(1, 1000)])
+_SPREADS = st.sampled_from([1, 2, 3, 5, 10, 15])
+_NARROWINGS = st.sampled_from([1, 1, 10, 100])
+_PRIORS = ("polytope", "ball", "power", "exponential", "sample")
 
 
 def _range(name: str, low: Any, high: Any, minimum: int, default: int = 0) -> tuple[int, int]:
@@ -142,54 +161,220 @@ def weights(size: int) -> SearchStrategy[tuple[int, ...]]:
     return st.tuples(*[_WEIGHTS] * as_integer(size, "size", minimum=1))
 
 
-def _in_unit_ball(body: Polytope, origin: Vector) -> Polytope:
-    moved = [[a - b for a, b in zip(vertex, origin, strict=True)] for vertex in body.vertices]
-    radius = max(sum(map(abs, vertex)) for vertex in moved)
-    scale = 1 << int(radius).bit_length()
-    return Polytope.from_vertices([[entry / scale for entry in vertex] for vertex in moved])
+@st.composite
+def _samples(draw: DrawFn, sets: SearchStrategy[Rows]) -> Empirical:
+    points = draw(sets)
+    return Empirical(points, draw(st.none() | weights(len(points))))
+
+
+def samples(
+    min_dim: int = 1, max_dim: int | None = None, *, min_size: int = 1, max_size: int | None = None
+) -> SearchStrategy[Empirical]:
+    """Measures with atoms at the points of ``point_sets``, of equal or unequal weights.
+
+    >>> from hypothesis import find
+    >>> find(samples(min_size=2), lambda sample: True).weights
+    (Fraction(1, 2), Fraction(1, 2))
+    """
+    return _samples(point_sets(min_dim, max_dim, min_size=min_size, max_size=max_size))
+
+
+def _ramp(draw: DrawFn, body: Polytope) -> tuple[Vector, Fraction]:
+    """``a`` and ``b`` for which ``a . x + b`` runs from 0 to 1 over a solid body."""
+    normals = [facet.normal for facet in body.facets]
+    slope = draw(st.sampled_from(normals) | directions(body.dim))
+    heights = [dot(slope, vertex) for vertex in body.vertices]
+    low, width = min(heights), max(heights) - min(heights)
+    return tuple(entry / width for entry in slope), -low / width
+
+
+def _exponents(dim: int, least: int | None, most: int) -> list[int]:
+    """Those that ``PowerDensity`` takes, from the simplest; 0 only if there is no other."""
+    span = range(min(-dim - 2, most) - 3 if least is None else least, most + 1)
+    return sorted((k for k in span if k > 0 or k <= -dim - 2), key=abs) or [0] * (0 in span)
+
+
+def _power_density(draw: DrawFn, body: Polytope, least: int | None, most: int) -> PowerDensity:
+    k = draw(st.sampled_from(_exponents(body.dim, least, most)))
+    a, b = _ramp(draw, body)
+    # A positive power is least deep when it falls to 0 on the body.
+    floor = draw(_FLOORS) if k < 0 or draw(st.booleans()) else 0
+    *row, offset = integer_direction((*a, b + floor))
+    return PowerDensity(body, row, offset, k)
+
+
+def _exponential_density(draw: DrawFn, body: Polytope) -> ExponentialDensity:
+    (a, _), spread = _ramp(draw, body), draw(_SPREADS)
+    return ExponentialDensity(body, [spread * entry for entry in a])
 
 
 @st.composite
-def _version_spaces(draw: DrawFn, low: int, high: int, prior: str, most: int) -> VersionSpace:
+def _power_densities(
+    draw: DrawFn, bodies: SearchStrategy[Polytope], least: int | None, most: int
+) -> PowerDensity:
+    return _power_density(draw, draw(bodies), least, most)
+
+
+def power_densities(
+    min_dim: int = 1,
+    max_dim: int | None = None,
+    *,
+    max_vertices: int | None = None,
+    min_k: int | None = None,
+    max_k: int = 4,
+) -> SearchStrategy[PowerDensity]:
+    """Densities ``(a . x + b) ** k`` on solid polytopes, with ``k`` of either sign by default.
+
+    ``min_k=1`` keeps to log-concave ones, and ``max_k=-1`` to heavy tails.
+
+    >>> from hypothesis import find
+    >>> find(power_densities(max_k=-1), lambda density: True).k
+    -3
+    """
+    bodies = polytopes(min_dim, max_dim, max_vertices=max_vertices)
+    least = None if min_k is None else as_integer(min_k, "min_k")
+    most, (_, high) = as_integer(max_k, "max_k"), _range("dim", min_dim, max_dim, 1, default=4)
+    if not _exponents(high, least, most):
+        allowed = f"at least 0 or at most {-high - 2} in dimension {high}"
+        raise InputError(f"no k from min_k={least} to max_k={most} is {allowed}")
+    return _power_densities(bodies, least, most)
+
+
+@st.composite
+def _exponential_densities(draw: DrawFn, bodies: SearchStrategy[Polytope]) -> ExponentialDensity:
+    return _exponential_density(draw, draw(bodies))
+
+
+def exponential_densities(
+    min_dim: int = 1, max_dim: int | None = None, *, max_vertices: int | None = None
+) -> SearchStrategy[ExponentialDensity]:
+    """Densities ``exp(a . x)`` on solid polytopes, over which ``a . x`` varies by 1 to 15.
+
+    >>> from hypothesis import find
+    >>> find(exponential_densities(), lambda density: True).a
+    (Fraction(-1, 1),)
+    """
+    return _exponential_densities(polytopes(min_dim, max_dim, max_vertices=max_vertices))
+
+
+@st.composite
+def _gaussians(draw: DrawFn, low: int, high: int, singular: bool) -> Gaussian:
     dim = draw(st.integers(low, high))
-    if prior == "ball":
-        space, target = VersionSpace([], [], dim=dim), draw(directions(dim))
-    else:
-        body = draw(polytopes(dim, dim))
-        # Around its centroid every direction is a hard query, so that case must be common.
-        origin = body.centroid if draw(st.integers(0, 2)) < 2 else (Fraction(0),) * dim
-        body = _in_unit_ball(body, origin)
-        shares = draw(weights(len(body.vertices)))
-        target = tuple(dot(shares, column) for column in zip(*body.vertices, strict=True))
-        space = VersionSpace([], [], body)
-    # The target is inside the prior and on no example's hyperplane, so some mass is always left.
-    for x in draw(st.lists(directions(dim), max_size=most * draw(st.booleans()))):
-        if score := dot(x, target):
-            space = space.observe(x, 1 if score > 0 else -1)
+    mean, *factor = _rows(draw, _COORDINATES, dim, 1, dim + 1)
+    if not singular:
+        factor = _spanning([(0,) * dim, *factor])
+    rows, axes = _scaled(draw, factor), range(dim)
+    return Gaussian(mean, [[sum(row[i] * row[j] for row in rows) for j in axes] for i in axes])
+
+
+def gaussians(
+    min_dim: int = 1, max_dim: int | None = None, *, allow_singular: bool = False
+) -> SearchStrategy[Gaussian]:
+    """Normal distributions, often strongly correlated. They shrink towards the standard one.
+
+    >>> from hypothesis import find
+    >>> find(gaussians(2, 2), lambda normal: True)
+    Gaussian(mean=(0, 0), covariance=[(1, 0), (0, 1)])
+    """
+    return _gaussians(*_range("dim", min_dim, max_dim, 1, default=4), allow_singular)
+
+
+def gammas(*, log_concave: bool = False) -> SearchStrategy[Gamma]:
+    """Gamma distributions of shape up to 12; with ``log_concave``, of shape at least 1.
+
+    >>> from hypothesis import find
+    >>> find(gammas(), lambda gamma: True)
+    Gamma(shape=1, scale=1)
+    """
+    numerators = st.integers(1, 12)
+    shapes = st.builds(Fraction, numerators, st.sampled_from([1, 2, 2, 3, 10]))
+    if log_concave:
+        shapes = shapes.map(lambda shape: shape if shape >= 1 else 1 + shape)
+    return st.builds(Gamma, shapes, st.builds(Fraction, numerators, _DENOMINATORS))
+
+
+def _in_unit_ball(points: Rows, origin: Sequence[Fraction]) -> list[list[Fraction]]:
+    moved = [[a - b for a, b in zip(point, origin, strict=True)] for point in points]
+    radius = max(sum(map(abs, point)) for point in moved)
+    scale = 1 << int(radius).bit_length()
+    return [[entry / scale for entry in point] for point in moved]
+
+
+def _prior_and_target(draw: DrawFn, dim: int, kind: str) -> tuple[Any, Sequence[Rational]]:
+    """A prior within the unit ball, and a hypothesis around which it has mass."""
+    if kind == "ball":
+        return kind, draw(directions(dim))
+    source: Any = draw(samples(dim, dim, min_size=2) if kind == "sample" else polytopes(dim, dim))
+    # Around its centroid every direction is a hard query, so that case must be common.
+    origin = source.centroid if draw(st.integers(0, 2)) < 2 else (Fraction(0),) * dim
+    if kind == "sample":
+        atoms = _in_unit_ball(source.points, origin)
+        return Empirical(atoms, source.weights), draw(st.sampled_from(atoms))
+    body = Polytope.from_vertices(_in_unit_ball(source.vertices, origin))
+    shares = draw(weights(len(body.vertices)))
+    target = tuple(dot(shares, column) for column in zip(*body.vertices, strict=True))
+    if not any(target):  # Then 0 is inside, and every direction has mass.
+        target = body.vertices[0]
+    if kind == "polytope":
+        return body, target
+    if kind == "exponential":
+        return _exponential_density(draw, body), target
+    return _power_density(draw, body, None, 4), target
+
+
+@st.composite
+def _version_spaces(
+    draw: DrawFn, dims: tuple[int, int], kind: str, sizes: tuple[int, int]
+) -> VersionSpace:
+    dim, (least, most) = draw(st.integers(*dims)), sizes
+    prior, target = _prior_and_target(draw, dim, kind)
+    space, aim = VersionSpace([], [], prior, dim=dim), integer_direction(target)
+    # The ball is extreme only in narrow cones, which examples nearly square to the target make.
+    narrowing = draw(_NARROWINGS) if kind == "ball" else 1
+    size = most if least or draw(st.booleans()) else 0
+    for x in draw(st.lists(directions(dim), min_size=least, max_size=size)):
+        if not any(aim):
+            space = space.observe(x, -1)  # As the atom at 0 labels everything.
+            continue
+        # The target is on no example's hyperplane, so some mass is always left.
+        x = x if dot(x, aim) else tuple(a + b for a, b in zip(x, aim, strict=True))
+        along = Fraction(dot(x, aim) * (narrowing - 1), dot(aim, aim) * narrowing)
+        x = integer_direction([a - along * b for a, b in zip(x, aim, strict=True)])
+        space = space.observe(x, 1 if dot(x, aim) > 0 else -1)
     return space
 
 
 def version_spaces(
-    min_dim: int = 1, max_dim: int | None = None, *, prior: str = "polytope", max_examples: int = 4
+    min_dim: int = 1,
+    max_dim: int | None = None,
+    *,
+    prior: str = "polytope",
+    min_examples: int = 0,
+    max_examples: int | None = None,
 ) -> SearchStrategy[VersionSpace]:
-    """Version spaces whose ``prior`` is a ``"polytope"`` inside the unit ball, or the ``"ball"``.
+    """Version spaces of up to 4 examples by default, under a prior within the unit ball.
+
+    ``prior`` is ``"polytope"``, ``"ball"``, a ``"power"`` or ``"exponential"`` density, or
+    ``"sample"``.
 
     >>> from hypothesis import find
     >>> find(version_spaces(), lambda V: True).centroid
     (Fraction(0, 1),)
     """
-    if prior not in ("polytope", "ball"):
-        raise InputError(f"prior must be 'polytope' or 'ball', not {prior!r}")
-    low, high = _range("dim", min_dim, max_dim, 1, default=4)
-    return _version_spaces(low, high, prior, as_integer(max_examples, "max_examples", minimum=0))
+    if prior not in _PRIORS:
+        raise InputError(f"prior must be one of {', '.join(map(repr, _PRIORS))}, not {prior!r}")
+    dims = _range("dim", min_dim, max_dim, 1, default=4)
+    return _version_spaces(dims, prior, _range("examples", min_examples, max_examples, 0, 4))
 
 
 @st.composite
 def _queries(draw: DrawFn, space: VersionSpace) -> IntVector:
-    aims = directions(space.ambient_dim)
-    support = getattr(space.posterior, "polytope", None)
-    if support is not None and support.facets:
-        aims = st.sampled_from([facet.normal for facet in support.facets]) | aims
+    aims, posterior = directions(space.ambient_dim), space.posterior
+    normals = list(posterior.cone.normals) if isinstance(posterior, BallCone) else []
+    if support := getattr(posterior, "polytope", None):
+        normals = [facet.normal for facet in support.facets]
+    if normals:
+        aims = st.sampled_from(normals) | aims
     aim, tilt = draw(aims), draw(_TILTS)
     centre = [
         c if isinstance(c, Fraction) else c.midpoint.limit_denominator(10**6)

@@ -1,13 +1,18 @@
 from fractions import Fraction
 
 import pytest
-from hypothesis import find, given, settings
+from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
 import geomdepth as gd
 from geomdepth import strategies
 
-SEARCH = settings(max_examples=500)
+SEARCH = settings(max_examples=500, phases=[Phase.generate])
+
+
+def determinant(normal):
+    (a, b), (c, d) = normal.covariance
+    return a * d - b * c
 
 
 @given(strategies.polytopes(2, 4, max_vertices=6))
@@ -23,6 +28,12 @@ def test_polytopes_are_solid_and_within_their_limits(P):
         (strategies.polytopes(2, 2), lambda P: len(P.vertices) == 5),
         (strategies.point_sets(2, 2), lambda points: len(set(points)) < len(points)),
         (strategies.version_spaces(2, 2), lambda V: V.prior_mass < 1),
+        (strategies.version_spaces(3, 3, prior="ball"), lambda V: V.prior_mass < 1e-3),
+        (strategies.power_densities(), lambda density: density.rho < 0),
+        (strategies.power_densities(min_k=-1, max_k=0), lambda density: density.k == 0),
+        (strategies.gaussians(2, 2, allow_singular=True), lambda law: determinant(law) == 0),
+        (strategies.gammas(), lambda gamma: gamma.rho < 0),
+        (strategies.samples(), lambda sample: len(set(sample.weights)) > 1),
         (strategies.concept_classes(any_loss=True), lambda C: C.loss is not None),
     ],
 )
@@ -41,6 +52,37 @@ def test_priors_lie_in_the_unit_ball(V, data):
     assert all(sum(c * c for c in vertex) <= 1 for vertex in V.prior.polytope.vertices)
     assert V.volume > 0
     assert any(data.draw(strategies.queries(V)))
+
+
+@pytest.mark.parametrize("prior", ["polytope", "ball", "power", "exponential", "sample"])
+@given(data=st.data())
+def test_every_prior_keeps_mass_and_gets_its_examples(prior, data):
+    V = data.draw(strategies.version_spaces(1, 3, prior=prior, min_examples=2, max_examples=3))
+    assert 2 <= V.example_count <= 3
+    assert V.prior_mass > 0
+    if prior != "ball":
+        points = V.prior.points if prior == "sample" else V.prior.polytope.vertices
+        assert all(sum(c * c for c in point) <= 1 for point in points)
+    assert V.predict(data.draw(strategies.queries(V))) in (1, -1)
+
+
+@given(strategies.power_densities(1, 3, min_k=-6, max_k=2))
+def test_exponents_are_within_their_limits(density):
+    assert 1 <= density.k <= 2 or -6 <= density.k <= -density.ambient_dim - 2
+
+
+@given(strategies.exponential_densities(max_vertices=5))
+def test_exponents_vary_moderately(density):
+    vertices = density.polytope.vertices
+    heights = [sum(a * x for a, x in zip(density.a, v, strict=True)) for v in vertices]
+    assert 1 <= max(heights) - min(heights) <= 15
+    assert len(vertices) <= 5
+
+
+@given(strategies.gaussians(2, 2), strategies.gammas(log_concave=True))
+def test_laws_are_regular_unless_asked(normal, gamma):
+    assert determinant(normal) > 0
+    assert gamma.rho == 0
 
 
 @given(strategies.version_spaces(2, 3, prior="ball"), st.data())
@@ -62,7 +104,10 @@ def test_hypotheses_suit_their_class(C, data):
         (lambda: strategies.polytopes(0), "min_dim must be at least 1"),
         (lambda: strategies.polytopes(3, 2), "max_dim must be at least 3"),
         (lambda: strategies.polytopes(3, 3, max_vertices=3), "max_vertices must be at least 4"),
-        (lambda: strategies.version_spaces(prior="box"), "'polytope' or 'ball'"),
+        (lambda: strategies.version_spaces(prior="box"), "one of 'polytope', 'ball'"),
+        (lambda: strategies.version_spaces(min_examples=3, max_examples=2), "at least 3"),
+        (lambda: strategies.power_densities(2, 3, min_k=-4, max_k=-1), "at most -5 in dimension 3"),
+        (lambda: strategies.power_densities(min_k=2, max_k=1), "no k from"),
         (lambda: strategies.queries(3), "must be a VersionSpace"),
     ],
 )

@@ -2,56 +2,57 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
-from math import factorial
+from itertools import count
 from typing import Any
 
-from hypothesis.strategies import SearchStrategy
-
 import geomdepth as gd
-from geomdepth import strategies
-from proofs_checks import Claim, Mutant, Outcome, Part, all_of, at_most, equal, vacuous
-from proofs_checks.claims._common import PAPER, paired, simplex_vertices
-
-Instance = tuple[gd.VersionSpace, Sequence[int]]
-
-# The terms of the series for e from 1/30! on add up to less than 2/30!.
-_SERIES = sum(Fraction(1, factorial(k)) for k in range(1, 30))
-E_MINUS_1 = gd.Enclosure(_SERIES, _SERIES + Fraction(2, factorial(30)))
-
-
-def _instances(n: int) -> SearchStrategy[Instance]:
-    return paired(strategies.version_spaces(n, n), strategies.queries)
-
-
-def _ratio_at_most(factor: Callable[[int], Any]) -> Callable[[Instance], Outcome]:
-    """Compares the two errors at ``x`` or at ``-x``, whichever the machine gets wrong."""
-
-    def check(instance: Instance) -> Outcome:
-        space, query = instance
-        for x in (query, [-entry for entry in query]):
-            positive = space.probability(x)
-            error = 1 - positive if space.predict(x) > 0 else positive
-            if error == 1:
-                return Outcome("violated", reason="the machine is surely wrong, and Bayes is not")
-            if 2 * error >= 1:
-                ratio = error / (1 - error)
-                bounded = at_most(ratio, factor(space.ambient_dim))
-                return all_of(bounded, equal(space.error_ratio(x), ratio))
-        return vacuous("the machine sides with a strict majority")
-
-    return check
+from proofs_checks import Claim, Erratum, Fact, Mutant, Note, Outcome, Part, at_least
+from proofs_checks.claims._common import PAPER
+from proofs_checks.claims._machine import (
+    Query,
+    cones,
+    narrow_cone_query,
+    queried,
+    ratio_at_most,
+    simplex_query,
+    spaces,
+)
+from proofs_checks.claims._mean_voter import E, g
 
 
-def _sharp(n: int) -> Fraction:
-    return Fraction(n + 1, n) ** n - 1
+def _factor(value: Any) -> Callable[[Query], Outcome]:
+    return ratio_at_most(lambda _: value)
 
 
-def _cone(n: int) -> Instance:
-    """A simplex around 0, cut through its centroid parallel to a facet."""
-    vertices = [[(c - Fraction(1, n + 1)) / 2 for c in vertex] for vertex in simplex_vertices(n)]
-    return gd.VersionSpace([], [], gd.Polytope.from_vertices(vertices)), (1,) * n
+_PRINTED = _factor(E - 1)
+
+
+def _sides_with_the_majority(instance: Query) -> Outcome:
+    space, x = instance
+    positive = space.probability(x)
+    return at_least(positive if space.predict(x) > 0 else 1 - positive, "1/2")
+
+
+def _steep_exponential(n: int) -> Query:
+    """Almost an exponential law in the first coordinate, with its mean just below 0."""
+    normals = [[sign * (i == j) for j in range(n)] for i in range(n) for sign in (1, -1)]
+    offsets = [Fraction(1, 60), Fraction(1, 2)] + [Fraction(1, n)] * (2 * n - 2)
+    box = gd.Polytope.from_inequalities(normals, offsets)
+    return gd.VersionSpace([], [], gd.ExponentialDensity(box, [59] + [0] * (n - 1))), normals[0]
+
+
+def _depth_gives_the_factor() -> bool:
+    import sympy
+
+    p = sympy.Symbol("p")
+    chances = sympy.Interval(sympy.exp(-1), sympy.S.Half)
+    return bool(sympy.simplify(sympy.maximum((1 - p) / p, p, chances) - (sympy.E - 1)) == 0)
+
+
+def _first_order_past(factor: str) -> int:
+    return next(k for k in count(1) if 1 / g(k) - 1 > Fraction(factor))
 
 
 CLAIM = Claim(
@@ -61,34 +62,108 @@ CLAIM = Claim(
     source=f"{PAPER}, Theorem 1",
     parts=[
         Part(
-            "printed",
+            "polytope",
             "Under the uniform prior on a polytope in the unit ball, the factor is at most e - 1.",
-            _instances,
-            _ratio_at_most(lambda n: E_MINUS_1),
+            lambda n: queried(spaces(n, "polytope")),
+            _PRINTED,
             dims=(1, 2, 3, 4),
             max_dim=6,
-            extremal=_cone,
+            examples=240,
+            extremal=simplex_query,
             attained=False,
             mutants=[
-                Mutant("The factor is 1", _ratio_at_most(lambda n: 1), dims=(2,)),
-                Mutant("The factor is 1.24", _ratio_at_most(lambda n: "1.24"), dims=(2,)),
+                Mutant("The factor is 1.24", _factor("1.24"), dims=(2,)),
+                Mutant(
+                    "The prior may be a few atoms",
+                    _PRINTED,
+                    strategy=queried(spaces(1, "sample")),
+                ),
             ],
         ),
         Part(
-            "sharp",
-            "Under the uniform prior on a polytope in R^n, the factor is at most (1+1/n)^n - 1.",
-            _instances,
-            _ratio_at_most(_sharp),
-            dims=(1, 2, 3, 4),
-            max_dim=6,
-            extremal=_cone,
+            "ball",
+            "Under the uniform prior on the unit ball, the factor is at most e - 1.",
+            lambda n: queried(cones(n)),
+            _PRINTED,
+            dims=(3, 4),
+            max_dim=5,
+            examples=120,
+            extremal=narrow_cone_query,
+            attained=False,
+            mutants=[Mutant("The factor is 1.2", _factor("1.2"), dims=(3,))],
+        ),
+        Part(
+            "disc",
+            "Under the uniform prior on the unit disc, the centroid is Bayes-optimal.",
+            lambda n: queried(cones(n)),
+            _sides_with_the_majority,
+            dims=(2,),
+            examples=100,
+            extremal=lambda _: (gd.VersionSpace([(1, 0), (0, 1)], [1, 1]), (1, -1)),
+            mutants=[Mutant("It is in R^3 too", _sides_with_the_majority, dims=(3,))],
+        ),
+        Part(
+            "power",
+            "Under a density (a.x + b)^k with k > 0, the factor is at most e - 1.",
+            lambda n: queried(spaces(n, "power")),
+            _PRINTED,
+            dims=(1, 2, 3),
+            max_dim=5,
+            examples=180,
+            extremal=lambda n: simplex_query(n, 100),
+            attained=False,
             mutants=[
                 Mutant(
-                    "The factor of dimension n-1 holds",
-                    _ratio_at_most(lambda n: _sharp(n - 1)),
-                    dims=(3,),
+                    "k may be negative",
+                    _PRINTED,
+                    strategy=queried(spaces(2, "power", heavy_tails=True)),
                 )
             ],
+        ),
+        Part(
+            "exponential",
+            "Under a density exp(a.x), the factor is at most e - 1.",
+            lambda n: queried(spaces(n, "exponential")),
+            _PRINTED,
+            dims=(2, 3),
+            max_dim=5,
+            examples=120,
+            extremal=_steep_exponential,
+            attained=False,
+            mutants=[Mutant("The factor is 1.3", _factor("1.3"), dims=(2,))],
+        ),
+    ],
+    errata=[
+        Erratum(
+            "the factor is at most 1.71.",
+            "it is e - 1 = 1.71828..., and the density t^163 on a segment already passes 1.71.",
+            counterexample=lambda: simplex_query(1, 163),
+            check_printed=_factor("1.71"),
+            check_corrected=_PRINTED,
+        )
+    ],
+    facts=[
+        Fact("For 1/e <= p <= 1/2, the greatest (1-p)/p is e - 1.", _depth_gives_the_factor),
+        Fact(
+            "(1 + 1/k)^k - 1 first exceeds 1.7 at k = 74, and 1.71 at k = 164.",
+            lambda: (_first_order_past("1.7"), _first_order_past("1.71")) == (74, 164),
+        ),
+    ],
+    notes=[
+        Note(
+            "loose",
+            "e - 1 is the supremum over all log-concave priors, even on the line. A uniform prior "
+            "stays well below it, so improved-bounds checks the sharp factors.",
+        ),
+        Note(
+            "open",
+            "Under the ball prior in R^3 the sharp factor lies between 5/4 and 37/27. Narrow "
+            "triangular cones approach 5/4. That nothing exceeds it is not proved.",
+        ),
+        Note(
+            "remark",
+            "The centroid and the Bayes classifier disagree only on instances whose hyperplane "
+            "passes near the centroid, so the search aims there.",
         ),
     ],
 )

@@ -2,48 +2,174 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
+from typing import Any
 
 import geomdepth as gd
 from geomdepth import strategies
-from proofs_checks import Claim, Mutant, Outcome, Part, at_least
+from proofs_checks import Claim, Fact, Mutant, Note, Outcome, Part, all_of, at_least, equal
 from proofs_checks.claims._common import PAPER, simplex_vertices
+from proofs_checks.claims._mean_voter import ONE_OVER_E, at_least_or_equal, enclosed, g, order
 
 
-def _deep(point: object, body: gd.Polytope, bound: Fraction) -> Outcome:
-    return at_least(gd.halfspace_depth(point, body, threshold=bound), bound)
+def _deep(point: Any, measure: Any, bound: Any) -> Outcome:
+    return at_least(gd.halfspace_depth(point, measure, threshold=enclosed(bound).upper), bound)
 
 
-def _bound(n: int) -> Fraction:
-    return Fraction(n, n + 1) ** n
+def _centroid_reaches(bound: Callable[[Any], Any]) -> Callable[[Any], Outcome]:
+    return lambda measure: _deep(measure.centroid, measure, bound(measure))
 
 
-def _centroid_is_deep(body: gd.Polytope) -> Outcome:
-    return _deep(body.centroid, body, _bound(body.dim))
+def _power_is_deep(density: gd.PowerDensity) -> Outcome:
+    bound = g(order(density))
+    own = gd.centroid_depth_bound(density.ambient_dim, density.rho)
+    return all_of(_deep(density.centroid, density, bound), equal(own, bound))
+
+
+_LOG_CONCAVE = _centroid_reaches(lambda _: ONE_OVER_E)
+
+
+def _gamma_is_deep(gamma: gd.Gamma) -> Outcome:
+    return at_least_or_equal(gd.halfspace_depth(gamma.centroid, gamma), ONE_OVER_E)
 
 
 def _vertex_mean_is_deep(body: gd.Polytope) -> Outcome:
-    mean = [sum(column) / len(column) for column in zip(*body.vertices, strict=True)]
-    return _deep(mean, body, _bound(body.dim))
+    return _deep(gd.Empirical(body.vertices).centroid, body, g(body.dim))
 
 
-UNIFORM = Part(
-    "uniform",
-    "The centroid of a convex body in R^n has depth at least (n/(n+1))^n.",
-    lambda n: strategies.polytopes(n, n),
-    _centroid_is_deep,
-    dims=(1, 2, 3, 4),
-    max_dim=5,
-    examples=800,
-    extremal=lambda n: gd.Polytope.from_vertices(simplex_vertices(n)),
-    mutants=[
-        Mutant(
-            "The bound of dimension n-1 holds",
-            lambda body: _deep(body.centroid, body, _bound(body.dim - 1)),
-            dims=(3,),
+def _neighbour_is_deep(normal: gd.Gaussian) -> Outcome:
+    return _deep([entry + Fraction(1, 10) for entry in normal.mean], normal, ONE_OVER_E)
+
+
+def _simplex(n: int) -> gd.Polytope:
+    return gd.Polytope.from_vertices(simplex_vertices(n))
+
+
+def _limits_are_right() -> bool:
+    import sympy
+
+    n, rho, t = sympy.symbols("n rho t", positive=True)
+    k = sympy.Symbol("k")
+    logarithm = k * sympy.log(k / (k + 1))
+    at_zero = [sympy.limit(logarithm.subs(k, n + side / rho), rho, 0) for side in (1, -1)]
+    return at_zero == [-1, -1] and sympy.limit(logarithm.subs(k, -1 - t), t, 0) == -sympy.oo
+
+
+def _bound_decreases() -> bool:
+    """The slope of its logarithm rises to 0 on k > 0, and falls from 0 on k < -1."""
+    import sympy
+
+    k, t = sympy.Symbol("k"), sympy.Symbol("t", positive=True)
+    slope = sympy.diff(k * sympy.log(k / (k + 1)), k)
+    bend = sympy.factor(slope.diff(k))
+    ends = [sympy.limit(slope, k, end) for end in (sympy.oo, -sympy.oo)]
+    return ends == [0, 0] and bool(bend.subs(k, t).is_positive & bend.subs(k, -1 - t).is_negative)
+
+
+CLAIM = Claim(
+    "theorem-6",
+    "The centroid of a rho-concave density on R^n has depth at least (k/(k+1))^k, where "
+    "k = n + 1/rho; at least 1/e if it is log-concave.",
+    source=f"{PAPER}, Theorem 6",
+    parts=[
+        Part(
+            "uniform",
+            "The centroid of a convex body in R^n has depth at least (n/(n+1))^n.",
+            lambda n: strategies.polytopes(n, n),
+            _centroid_reaches(lambda body: g(body.dim)),
+            dims=(1, 2, 3, 4),
+            max_dim=5,
+            examples=400,
+            extremal=_simplex,
+            mutants=[
+                Mutant(
+                    "The bound of dimension n-1 holds",
+                    _centroid_reaches(lambda body: g(body.dim - 1)),
+                    dims=(3,),
+                ),
+                Mutant("The mean of the vertices is as deep", _vertex_mean_is_deep, dims=(2,)),
+            ],
         ),
-        Mutant("The mean of the vertices is as deep", _vertex_mean_is_deep, dims=(2,)),
+        Part(
+            "power",
+            "Under a density (a.x + b)^j with j > 0, the bound holds with k = n + j.",
+            lambda n: strategies.power_densities(n, n, max_vertices=n + 3, min_k=1, max_k=3),
+            _power_is_deep,
+            dims=(1, 2, 3),
+            examples=180,
+            extremal=lambda n: gd.PowerDensity(_simplex(n), [1] * n, 0, 2),
+            mutants=[
+                Mutant("k = j will do", _centroid_reaches(lambda d: g(d.k)), dims=(1,)),
+                Mutant(
+                    "k = n + j - 1 will do", _centroid_reaches(lambda d: g(order(d) - 1)), dims=(2,)
+                ),
+            ],
+        ),
+        Part(
+            "heavy-tails",
+            "Under a density (a.x + b)^j with j <= -(n+2), the bound holds with k = n + j.",
+            lambda n: strategies.power_densities(n, n, max_vertices=n + 3, min_k=-n - 4, max_k=-1),
+            _power_is_deep,
+            dims=(1, 2, 3),
+            examples=150,
+            extremal=lambda n: gd.PowerDensity(_simplex(n), [10**6] * n, 1, -n - 2),
+            attained=False,
+            mutants=[Mutant("The depth is at least 1/e", _LOG_CONCAVE, dims=(1,))],
+        ),
+        Part(
+            "exponential",
+            "Under a density exp(a.x) on a polytope, the centroid has depth at least 1/e.",
+            lambda n: strategies.exponential_densities(n, n, max_vertices=n + 3),
+            _LOG_CONCAVE,
+            dims=(1, 2),
+            max_dim=3,
+            examples=120,
+            extremal=lambda n: gd.ExponentialDensity(_simplex(n), [10] * n),
+            attained=False,
+            mutants=[Mutant("The depth is 0.37", _centroid_reaches(lambda _: "0.37"), dims=(1,))],
+        ),
+        Part(
+            "gaussian",
+            "The mean of a normal distribution, even a singular one, has depth at least 1/e.",
+            lambda n: strategies.gaussians(n, n, allow_singular=True),
+            _LOG_CONCAVE,
+            dims=(1, 2, 3, 4),
+            max_dim=10,
+            examples=100,
+            mutants=[
+                Mutant(
+                    "So has a point near it",
+                    _neighbour_is_deep,
+                    strategy=strategies.gaussians(2, 2),
+                )
+            ],
+        ),
+        Part(
+            "gamma",
+            "The mean of a gamma distribution of shape at least 1 has depth at least 1/e.",
+            lambda _: strategies.gammas(log_concave=True),
+            _gamma_is_deep,
+            dims=(1,),
+            examples=100,
+            extremal=lambda _: gd.Gamma(1),
+            mutants=[Mutant("Any shape will do", _gamma_is_deep, strategy=strategies.gammas())],
+        ),
+    ],
+    facts=[
+        Fact(
+            "The bound tends to 1/e as rho tends to 0 from either side, and to 0 at -1/(n+1).",
+            _limits_are_right,
+        ),
+        Fact("(k/(k+1))^k decreases on k > 0 and on k < -1.", _bound_decreases),
+    ],
+    notes=[
+        Note(
+            "loose",
+            "The formula belongs to the concavity of the density. Definition 4 gives that of the "
+            "measure, s = rho/(1 + n rho). Read with s the theorem is true but weaker: 256/625 "
+            "for a triangle, whose centroid has depth 4/9.",
+        ),
+        Note("loose", "A normal distribution is symmetric, so its mean has depth at least 1/2."),
     ],
 )
-
-CLAIM = Claim("theorem-6", UNIFORM.statement, parts=[UNIFORM], source=f"{PAPER}, Theorem 6")

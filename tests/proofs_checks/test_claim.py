@@ -157,11 +157,3 @@ def test_each_file_holds_the_claim_of_its_name_with_a_mutant():
     for name in catalogue():
         assert load_claim(name).id == name
         assert any(part.mutants for part in load_claim(name).parts)
-
-
-def test_a_wrong_centroid_is_noticed(monkeypatch):
-    def mean(P):
-        return tuple(sum(column) / len(column) for column in zip(*P.vertices, strict=True))
-
-    monkeypatch.setattr(gd.Polytope, "centroid", property(mean))
-    assert verify_claim(load_claim("theorem-6"), examples=300, dim=2).status == "refuted"

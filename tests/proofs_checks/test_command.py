@@ -103,6 +103,17 @@ def test_the_tutorial_gets_a_smallest_counterexample(tmp_path, monkeypatch):
     assert namespace["claim"].check(namespace["instance"]).verdict == "violated"
 
 
+def test_the_second_tutorial_leaves_its_question_open(tmp_path):
+    tutorial = (Path(__file__).parents[2] / "docs/verify.md").read_text()
+    path = tmp_path / "five_quarters.py"
+    path.write_text(tutorial.split("```python\n")[2].split("```")[0])
+    result = run("verify", path, "--examples", 100)
+    assert result.code == 0
+    assert "1/1" in result.out
+    assert "five-quarters (open)" in result.out
+    assert "no counterexample in 100 instances" in result.out
+
+
 def test_an_inconclusive_claim_exits_with_3(claims):
     claims.write_text(CLAIMS + "false = Claim('x', '', st.nothing(), squares)")
     assert run("verify", claims, "--examples", 5).code == 3

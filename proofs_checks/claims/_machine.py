@@ -1,0 +1,147 @@
+"""Hard instances for the Bayes Point Machine, and the checks that its claims share."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from itertools import cycle, islice
+from typing import Any
+
+from hypothesis import strategies as st
+
+import geomdepth as gd
+from geomdepth import strategies
+from geomdepth.learning import BayesPointLearner, run_online
+from proofs_checks import Outcome, all_of, at_least, at_most, equal, vacuous
+from proofs_checks.claims._common import paired, simplex_vertices
+from proofs_checks.claims._mean_voter import enclosed
+
+Query = tuple[gd.VersionSpace, Sequence[int]]
+Run = tuple[gd.VersionSpace, list[tuple[tuple[int, ...], int]]]
+Bound = Callable[[int, int, Fraction], gd.Enclosure]  # Of n, R^2 and r^2.
+Spaces = st.SearchStrategy[gd.VersionSpace]
+
+_LENGTH = 1000
+
+
+def _log_concave(space: gd.VersionSpace) -> bool:
+    return not isinstance(space.prior, gd.PowerDensity) or space.prior.k >= 0
+
+
+def spaces(n: int, *priors: str, heavy_tails: bool = False, **options: Any) -> Spaces:
+    """Version spaces in R^n under any of the priors; log-concave ones, unless ``heavy_tails``."""
+    either = st.one_of([strategies.version_spaces(n, n, prior=p, **options) for p in priors])
+    return either if heavy_tails else either.filter(_log_concave)
+
+
+def cones(n: int) -> Spaces:
+    """Version spaces in the ball, with enough examples to be far from symmetric."""
+    return spaces(n, "ball", min_examples=n, max_examples=n + 2)
+
+
+def queried(version_spaces: Spaces) -> st.SearchStrategy[Query]:
+    return paired(version_spaces, strategies.queries)
+
+
+def simplex_query(n: int, k: int = 0) -> Query:
+    """A simplex under the density (height from a vertex)^k, cut level through its centroid 0."""
+    shift = Fraction(n + k, n * (n + k + 1))
+    body = gd.Polytope.from_vertices([[(c - shift) / 2 for c in v] for v in simplex_vertices(n)])
+    prior = gd.PowerDensity(body, [2] * n, n * shift, k) if k else body
+    return gd.VersionSpace([], [], prior), (1,) * n
+
+
+def narrow_cone_query(n: int) -> Query:
+    """In the ball, a narrow cone over a simplex, cut through its axis parallel to a facet."""
+    rows = [(*(10**4 * c for c in vertex), 1) for vertex in simplex_vertices(n - 1)[1:]]
+    rows.append((*[-(10**4)] * (n - 1), 1))
+    return gd.VersionSpace(rows, [1] * n), (10**8, *[0] * (n - 2), 1)
+
+
+def ratio_at_most(factor: Callable[[gd.VersionSpace], Any]) -> Callable[[Query], Outcome]:
+    """Compares the two errors at ``x`` or at ``-x``, whichever the machine gets wrong."""
+
+    def check(instance: Query) -> Outcome:
+        space, query = instance
+        for x in (query, [-entry for entry in query]):
+            positive = enclosed(space.probability(x))
+            error = 1 - positive if space.predict(x) > 0 else positive
+            if error.lower == 1:
+                return Outcome("violated", reason="the machine is surely wrong, and Bayes is not")
+            if 2 * error.upper >= 1:
+                ratio = 1 / (1 - error) - 1
+                return all_of(at_most(ratio, factor(space)), equal(space.error_ratio(x), ratio))
+        return vacuous("the machine sides with a strict majority")
+
+    return check
+
+
+def _shortened(x: Sequence[int]) -> tuple[int, ...]:
+    """Near the same direction, with a fixed length, so that neither R/r nor the digits run away."""
+    square = sum(entry * entry for entry in x)
+    return tuple(math.isqrt((a * _LENGTH) ** 2 // square) * (1 if a > 0 else -1) for a in x)
+
+
+@st.composite
+def runs(draw: st.DrawFn, starts: Spaces, most: int) -> Run:
+    """A first space, and examples whose labels contradict the machine whenever they can."""
+    start = space = draw(starts)
+    examples = []
+    for _ in range(draw(st.integers(1, most))):
+        x = _shortened(draw(strategies.queries(space)))
+        label = -space.predict(x)
+        try:
+            space = space.observe(x, label)
+        except gd.EmptyError:
+            label = -label
+        examples.append((x, label))
+    return start, examples
+
+
+def ball_runs(n: int) -> st.SearchStrategy[Run]:
+    return runs(st.just(gd.VersionSpace([], [], dim=n)), 2 * n + 2)
+
+
+def orthant_run(n: int) -> Run:
+    """The unit vectors, all labelled +1, force n mistakes at the margin 1 / sqrt(n)."""
+    return gd.VersionSpace([], [], dim=n), [(x, 1) for x in simplex_vertices(n)[1:]]
+
+
+def radius_and_margin_squared(run: Run) -> tuple[int, Fraction]:
+    X, y = zip(*run[1], strict=True)
+    return max(sum(entry * entry for entry in x) for x in X), gd.max_margin(X, y).margin_squared
+
+
+def mistakes_at_most(bound: Bound, library: Bound | None = None) -> Callable[[Run], Outcome]:
+    """The examples repeat until the rounds outnumber the bound, which ``library`` must equal."""
+
+    def check(run: Run) -> Outcome:
+        space, examples = run
+        sizes = space.ambient_dim, *radius_and_margin_squared(run)
+        most = bound(*sizes)
+        rounds = islice(cycle(examples), max(math.floor(most.upper) + 1, len(examples)))
+        trace = run_online(BayesPointLearner(space), *zip(*rounds, strict=True))
+        return all_of(at_most(trace.mistakes, most), not library or equal(library(*sizes), most))
+
+    return check
+
+
+def mass_shrinks(depth: Callable[[gd.VersionSpace], Any]) -> Callable[[Run], Outcome]:
+    """Each mistake removes at least ``depth`` of the mass, and so m leave (1 - depth)^m at most."""
+
+    def check(run: Run) -> Outcome:
+        start, examples = run
+        space, removed = start, []
+        for x, label in examples:
+            following = space.observe(x, label)
+            if space.predict(x) != label:
+                removed.append(1 - enclosed(following.prior_mass) / space.prior_mass)
+            space = following
+        if not removed:
+            return vacuous("the machine makes no mistake")
+        steps = [at_least(share, depth(start)) for share in sorted(removed, key=lambda s: s.lower)]
+        left = at_most(space.prior_mass, start.prior_mass * (1 - depth(start)) ** len(removed))
+        return all_of(*steps, left)
+
+    return check

@@ -1,0 +1,106 @@
+"""Figure 1: a point can be close to the Tukey median and yet shallow."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from itertools import product
+from operator import mul
+from typing import Any
+
+from hypothesis import strategies as st
+
+import geomdepth as gd
+from geomdepth import strategies
+from proofs_checks import (
+    Claim,
+    Mutant,
+    Note,
+    Outcome,
+    Part,
+    all_of,
+    at_least,
+    at_most,
+    equal,
+    vacuous,
+)
+from proofs_checks.claims._common import PAPER
+from proofs_checks.claims._points import Point, inner_points
+
+Strip = tuple[Fraction, Fraction]
+Squeezed = tuple[gd.Polytope, Point, tuple[int, ...], Fraction]
+
+_SMALL = st.integers(1, 1000).map(lambda size: Fraction(1, size))
+_STRIPS = st.tuples(_SMALL, st.integers(0, 100).map(lambda share: Fraction(share, 100)))
+
+
+def _distance_squared_and_depth(instance: Strip) -> tuple[Fraction, gd.Depth]:
+    epsilon, t = instance
+    strip = gd.Polytope.from_vertices(list(product((-1, 1), (-epsilon, epsilon))))
+    point = (Fraction(0), t * epsilon)
+    pairs = zip(point, gd.tukey_median(strip).point, strict=True)
+    return Fraction(sum((a - b) ** 2 for a, b in pairs)), gd.halfspace_depth(point, strip)
+
+
+def _is_close_yet_shallow(instance: Strip) -> Outcome:
+    (epsilon, t), (distance_squared, depth) = instance, _distance_squared_and_depth(instance)
+    return all_of(equal(depth, (1 - t) / 2), at_most(distance_squared, epsilon**2))
+
+
+def _close_means_deep(instance: Strip) -> Outcome:
+    distance_squared, depth = _distance_squared_and_depth(instance)
+    return at_least(depth, "1/4") if distance_squared * 100**2 <= 1 else vacuous("the point is far")
+
+
+@st.composite
+def _squeezes(draw: st.DrawFn, n: int) -> Squeezed:
+    body = draw(strategies.polytopes(n, n))
+    return body, draw(inner_points(body.vertices)), draw(strategies.directions(n)), draw(_SMALL)
+
+
+def _squeezed(point: Point, axis: tuple[int, ...], factor: Fraction) -> list[Fraction]:
+    """The point with its component along the axis multiplied by the factor."""
+    along = Fraction(sum(map(mul, axis, point)), sum(map(mul, axis, axis)))
+    return [x - (1 - factor) * along * a for a, x in zip(axis, point, strict=True)]
+
+
+def _depth_is_kept(instance: Squeezed, *, moves_point: bool = True) -> Outcome:
+    body, point, axis, factor = instance
+    thin = gd.Polytope.from_vertices([_squeezed(v, axis, factor) for v in body.vertices])
+    image: Any = _squeezed(point, axis, factor) if moves_point else point
+    return equal(gd.halfspace_depth(image, thin, 4e-10), gd.halfspace_depth(point, body, 4e-10))
+
+
+CLAIM = Claim(
+    "figure-1",
+    "A point can be as close to the Tukey median as one likes, and still have a small depth.",
+    source=f"{PAPER}, Figure 1",
+    parts=[
+        Part(
+            "strip",
+            "In [-1, 1] x [-eps, eps], the point (0, t eps) is within eps of the median and has "
+            "depth (1-t)/2.",
+            _STRIPS,
+            _is_close_yet_shallow,
+            examples=200,
+            extremal=lambda: (Fraction(1, 100), Fraction(9, 10)),
+            mutants=[Mutant("Within 1/100 of the median, the depth is 1/4", _close_means_deep)],
+        ),
+        Part(
+            "squeeze",
+            "Squeezing a body along any axis, which shortens distances, keeps every depth.",
+            _squeezes,
+            _depth_is_kept,
+            dims=(2, 3),
+            max_dim=4,
+            examples=100,
+            mutants=[
+                Mutant(
+                    "The point need not move with the body",
+                    lambda instance: _depth_is_kept(instance, moves_point=False),
+                    dims=(2,),
+                )
+            ],
+        ),
+    ],
+    notes=[Note("remark", "Depth is affine invariant, and distance is not.")],
+)
