@@ -8,6 +8,7 @@ Fraction(4, 9)
 
 from geomdepth.arithmetic.conversion import exact
 from geomdepth.arithmetic.enclosure import Enclosure
+from geomdepth.certificates import certify, check
 from geomdepth.depth.bagplot import Bagplot, bagplot
 from geomdepth.depth.bounds import centroid_depth_bound
 from geomdepth.depth.dispatch import halfspace_depth
@@ -71,6 +72,8 @@ __all__ = [
     "bagplot",
     "bayes_depth",
     "centroid_depth_bound",
+    "certify",
+    "check",
     "depth_counts",
     "depth_region",
     "exact",

@@ -12,6 +12,7 @@ import typer
 
 import geomdepth
 from geomdepth.cli.bayes_point import bayes_point
+from geomdepth.cli.check import check
 from geomdepth.cli.depth import depth
 from geomdepth.cli.median import median
 from geomdepth.cli.output import ExitCode, notify
@@ -23,6 +24,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "depth": depth,
     "median": median,
     "bayes-point": bayes_point,
+    "check": check,
 }
 _EXIT_CODES = {CertificateError: ExitCode.FAILED, UndecidedError: ExitCode.UNDECIDED}
 

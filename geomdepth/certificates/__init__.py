@@ -1,0 +1,6 @@
+"""Proofs of results that a referee can check with one file. See ``docs/certificates.md``."""
+
+from geomdepth.certificates.checking import check
+from geomdepth.certificates.making import certify
+
+__all__ = ["certify", "check"]

@@ -1,0 +1,88 @@
+"""The certificate of a result, of whichever kind."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from geomdepth.arithmetic.text import full_text
+from geomdepth.certificates.checking import check
+from geomdepth.certificates.encoding import Json, document, halfspace_json, texts
+from geomdepth.depth.result import Depth, Median
+from geomdepth.errors import InputError, NotSeparableError
+from geomdepth.learning.margin import MaxMargin
+from geomdepth.measures.empirical import Empirical
+from geomdepth.measures.uniform import Uniform
+from geomdepth.polytope import Polytope
+
+
+def _volume(polytope: Polytope) -> Json:
+    from geomdepth.certificates.bodies import boundary
+
+    problem = {"ambient_dim": polytope.ambient_dim, "vertices": list(map(texts, polytope.vertices))}
+    centroid = None if polytope.is_empty else texts(polytope.centroid)
+    claim = {"dim": polytope.dim, "volume": full_text(polytope.volume), "centroid": centroid}
+    return document("volume", problem, claim, {"boundary": boundary(polytope)})
+
+
+def _depth(depth: Depth) -> Json:
+    measure, problem = depth.measure, dict[str, Any](point=texts(depth.point))
+    claim = {"lower": full_text(depth.lower), "upper": full_text(depth.upper)}
+    proof = {"witness": halfspace_json(depth.halfspace)}
+    if isinstance(measure, Uniform):
+        from geomdepth.certificates.bodies import lower_end_proof
+
+        problem["vertices"] = list(map(texts, measure.polytope.vertices))
+        proof |= lower_end_proof(depth, measure.polytope)
+        return document("polytope-depth", problem, claim, proof)
+    if isinstance(measure, Empirical):
+        from geomdepth.certificates.samples import sample_tree
+
+        problem["rows"] = list(map(texts, measure.points))
+        problem["weights"] = None if measure._odds is None else texts(measure._odds)
+        tree = sample_tree(depth, measure)
+        return document("sample-depth", problem, claim, {**proof, "tree": tree})
+    raise InputError(
+        f"depth under a density ({type(measure).__name__}) has no certificate: "
+        "only depth in a polytope or in a sample has"
+    )
+
+
+def _separation(result: MaxMargin | NotSeparableError) -> Json:
+    if not result.X:
+        raise InputError("this NotSeparableError holds no examples; the one from max_margin does")
+    problem = {"X": list(map(texts, result.X)), "y": list(map(int, result.y))}
+    proof = {"weights": texts(result.weights)}
+    if isinstance(result, NotSeparableError):
+        return document("not-separable", problem, {"separable": False}, proof)
+    claim = {
+        "direction": texts(result.direction),
+        "margin_squared": full_text(result.margin_squared),
+        "support": list(map(int, result.support)),
+    }
+    return document("margin", problem, claim, proof)
+
+
+def certify(result: Any) -> Json:
+    """JSON data that holds the problem, the result as a claim, and a proof that ``check`` accepts.
+
+    ``result`` is a ``Polytope`` (for its volume and centroid), a ``Depth`` in a polytope or a
+    sample, a ``MaxMargin`` or a ``NotSeparableError``.
+
+    >>> from geomdepth import halfspace_depth
+    >>> certificate = certify(halfspace_depth((1, 1), [(0, 0), (3, 0), (0, 3)]))
+    >>> certificate["kind"], certificate["claim"]
+    ('sample-depth', {'lower': '1/3', 'upper': '1/3'})
+    """
+    if isinstance(result, Polytope):
+        certificate = _volume(result)
+    elif isinstance(result, Depth):
+        certificate = _depth(result)
+    elif isinstance(result, MaxMargin | NotSeparableError):
+        certificate = _separation(result)
+    elif isinstance(result, Median):
+        raise InputError("a median has no certificate, but its point's depth has: pass .depth")
+    else:
+        kinds = "a Polytope, a Depth, a MaxMargin or a NotSeparableError"
+        raise InputError(f"certify takes {kinds}, not a {type(result).__name__}")
+    check(certificate)
+    return certificate

@@ -1,0 +1,152 @@
+"""The tree that proves the lower end of a depth in a sample.
+
+Halving boxes does most of the work. Where it stalls, linear programs find groups of vectors that
+cannot all be negative, and many vectors tied on one flat start again in fewer dimensions.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from flint import fmpz_mat
+
+from geomdepth import limits, progress
+from geomdepth.arithmetic.linalg import IntVector, integer_direction, rank, scaled_floats
+from geomdepth.certificates.checker import Box, Cell, first_cell
+from geomdepth.certificates.encoding import Json, texts
+from geomdepth.depth.result import Depth
+from geomdepth.depth.sample.solver import _conditioning, least_exactly
+from geomdepth.errors import CertificateError
+from geomdepth.measures.empirical import Empirical
+from geomdepth.optimize.simplex import Infeasible, minimize
+
+_GROUPS_FIRST_FROM_DIMENSION = 6
+_FEWEST_BRANCHES = 8
+_WHITENING_ROUNDS, _WHITENING_BITS = 3, 10
+_FALSE = "the lower end is not true: a lighter halfspace exists"
+
+
+def _whitening(rows: list[IntVector]) -> list[list[str]]:
+    """An invertible matrix that spreads the vectors' directions. It affects only the speed."""
+    matrix, dim = _conditioning(rows), len(rows[0])
+    mapped = (fmpz_mat(rows) * matrix).tolist()
+    units, product = np.array([scaled_floats(list(map(int, row))) for row in mapped]), np.eye(dim)
+    for _ in range(_WHITENING_ROUNDS):
+        with np.errstate(under="ignore"):
+            units /= np.linalg.norm(units, axis=1, keepdims=True)
+            scatter = units.T @ units * dim / len(units) + np.eye(dim) * 1e-12
+            step = np.triu(np.linalg.inv(np.linalg.cholesky(scatter)).T)
+            units, product = units @ step, product @ step
+    rounded = np.ceil(product / product.diagonal().min() * 2**_WHITENING_BITS).tolist()
+    result = matrix * fmpz_mat([list(map(int, row)) for row in rounded])
+    return [texts(map(int, row)) for row in result.tolist()]
+
+
+def _outer_walls(box: Box) -> list[IntVector]:
+    """The outer normals of the cone over a box in a face; the whole cube has none."""
+    if all(box.radii):
+        return []
+    face, walls = box.radii.index(0), []
+    size, sign = abs(box.centre[face]), 1 if box.centre[face] > 0 else -1
+    for axis, (centre, radius) in enumerate(zip(*box, strict=True)):
+        for side in (1, -1) if radius else ():
+            wall = [0] * len(box.radii)
+            wall[axis], wall[face] = side * size, -sign * (side * centre + radius)
+            walls.append(tuple(wall))
+    return walls
+
+
+def _packing(cell: Cell) -> tuple[list[Json], list[int]]:
+    """Groups, and the fewest vectors of which one must count; none if the groups are enough."""
+    left, need = dict(cell.weights), cell.need
+    walls = [(*wall, 0) for wall in _outer_walls(cell.box)]
+    right = (*[0] * len(cell.box.centre), 1)
+    groups: list[Json] = []
+    choices: list[list[int]] = []
+    while need > 0:
+        usable = [*sorted(cell.negative), *[i for i, weight in left.items() if weight]]
+        columns = [(*cell.vectors[i], max(map(abs, cell.vectors[i]))) for i in usable]
+        costs = [column[-1] * (i in left) for i, column in zip(usable, columns, strict=True)]
+        found = minimize(columns + walls, right, costs + [0] * len(walls)) if usable else None
+        if found is None or isinstance(found, Infeasible):
+            if not groups:
+                raise CertificateError(_FALSE)
+            return groups, min(choices, key=len)
+        factors = {usable[j]: value for j, value in found.values.items() if j < len(usable)}
+        group = {"members": list(factors), "factors": texts(integer_direction([*factors.values()]))}
+        free = sorted((i for i in factors if i in left), key=lambda i: -cell.weights[i])
+        if not free:
+            return [group], []
+        paid = min(left[i] for i in free)
+        left.update({i: left[i] - paid for i in free})
+        need -= paid
+        groups.append(group)
+        choices.append(free)
+    return groups, []
+
+
+def _by_groups(start: Cell, most_branches: int) -> list[Any] | None:
+    """A subtree that only branches on signs, if it is small enough."""
+    nodes: list[Any] = []
+    cells, branches = [start], 0
+    while cells:
+        cell = cells.pop()
+        groups, choices = _packing(cell)
+        if not choices:
+            nodes.append(groups)
+            continue
+        if (branches := branches + 1) > most_branches:
+            return None
+        limits.NODES.check(branches, "too many branches for a certificate")
+        progress.report("proving the depth by groups", branches)
+        nodes.append({"branch": choices[0]})
+        cells += cell.step(nodes[-1], "")[::-1]
+    return nodes
+
+
+def _is_settled_in_span(cell: Cell) -> bool:
+    """Whether the undecided vectors lie in a flat, and there weigh enough in every direction."""
+    rows = [cell.vectors[i] for i in cell.weights]
+    if rank(rows) == len(rows[0]):
+        return False
+    return least_exactly(rows, list(cell.weights.values()), cell.need) is None
+
+
+def _next_nodes(cell: Cell, idle: int) -> tuple[list[Any], list[Cell]]:
+    """Nodes for a cell in which ``idle`` halvings in a row decided nothing, and what they leave."""
+    if cell.need <= 0:
+        return [[]], []
+    if sum(cell.weights.values()) < cell.need:
+        raise CertificateError(_FALSE)
+    dim, count, is_root = len(cell.box.centre), len(cell.weights), all(cell.box.radii)
+    is_few = count <= dim + 2
+    if is_root and dim >= _GROUPS_FIRST_FROM_DIMENSION:
+        budget = 3**dim
+    elif idle and not is_few and _is_settled_in_span(cell):
+        budget, is_root = 0, True
+    else:
+        budget = _FEWEST_BRANCHES << idle if is_few or idle >= dim else 0
+    if budget and (nodes := _by_groups(cell, budget)):
+        return nodes, []
+    if is_root:
+        node = {"restart": _whitening(cell.in_span())}
+        return [node], cell.step(node, "")
+    axis = cell.box.radii.index(max(cell.box.radii))
+    return [axis], cell.step(axis, "")
+
+
+def sample_tree(depth: Depth, sample: Empirical) -> list[Any]:
+    tree: list[Any] = []
+    cells = [(first_cell(depth.point, sample.points, sample._all_odds, depth.lower), 0)]
+    while cells:
+        cell, idle = cells.pop()
+        nodes, parts = _next_nodes(cell, idle)
+        tree += nodes
+        is_halved = isinstance(nodes[0], int)
+        for part in reversed(parts):
+            stalled = is_halved and len(part.weights) == len(cell.weights)
+            cells.append((part, idle + 1 if stalled else 0))
+        limits.CONES.check(len(tree), "too many nodes for a certificate")
+        progress.report("proving boxes of directions", len(tree))
+    return tree
