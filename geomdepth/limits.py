@@ -29,13 +29,28 @@ class Limit:
     def advice(self) -> str:
         return f"the limit is {self.value:,}; set {self.variable} to raise it"
 
+    def error(self, what: str) -> LimitError:
+        return LimitError(f"{what}: {self.advice}")
+
     def check(self, amount: int, what: str) -> None:
         """Raise ``LimitError`` if ``amount`` is past the limit; ``what`` says what is too big."""
         if amount > self.value:
-            raise LimitError(f"{what}: {self.advice}")
+            raise self.error(what)
 
 
 DIGITS = Limit("GEOMDEPTH_MAX_DIGITS", 100_000)
 DIMENSION = Limit("GEOMDEPTH_MAX_DIMENSION", 1_000)
 FACES = Limit("GEOMDEPTH_MAX_FACES", 500_000)
+NESTING = Limit("GEOMDEPTH_MAX_NESTING", 32)
+BOXES = Limit("GEOMDEPTH_MAX_BOXES", 1_000_000_000)
+NODES = Limit("GEOMDEPTH_MAX_NODES", 1_000_000)
+ANGLE_BITS = Limit("GEOMDEPTH_MAX_ANGLE_BITS", 1 << 16)
+LATTICE_MB = Limit("GEOMDEPTH_MAX_LATTICE_MB", 2_000)
+LAW_DIGITS = Limit("GEOMDEPTH_MAX_LAW_DIGITS", 20_000_000)
+TABLE = Limit("GEOMDEPTH_MAX_TABLE", 200_000_000)
+GRAM_ROWS = Limit("GEOMDEPTH_MAX_GRAM_ROWS", 10_000)
+
+# Budgets: a search that uses one up gives a wider, true answer with a warning.
 CONES = Limit("GEOMDEPTH_MAX_CONES", 10_000_000)
+QUERIES = Limit("GEOMDEPTH_MAX_QUERIES", 20_000)
+CUTS = Limit("GEOMDEPTH_MAX_CUTS", 20_000)

@@ -9,6 +9,8 @@ from contextvars import ContextVar
 Listener = Callable[[str, int, int | None], None]
 
 _listener: ContextVar[Listener | None] = ContextVar("geomdepth_progress", default=None)
+# Called, if it is set, each time that a kernel is not in the cache and must be compiled.
+on_compile: ContextVar[Callable[[], None] | None] = ContextVar("geomdepth_compile", default=None)
 
 
 def report(task: str, done: int, total: int | None = None) -> None:

@@ -9,11 +9,14 @@ from fractions import Fraction
 
 from flint import arb, ctx
 
+from geomdepth import limits
 from geomdepth.arithmetic.enclosure import Enclosure
 from geomdepth.arithmetic.rationals import to_fmpq
 from geomdepth.errors import UndecidedError
 
 DEFAULT_BITS = 128
+# Results may be far longer than any one input: this is about 20 times the limit on digits.
+_BITS_PER_ALLOWED_DIGIT = 64
 
 # Arb's precision belongs to the process, so only one thread may use it at a time.
 _PRECISION_LOCK = threading.RLock()
@@ -39,11 +42,13 @@ def to_ball(value: Fraction | int | Enclosure) -> arb:
 
 def _dyadic(point: arb) -> Fraction:
     mantissa, exponent = point.man_exp()
+    size = abs(int(exponent)) // _BITS_PER_ALLOWED_DIGIT
+    limits.DIGITS.check(size, "a result is too large or too small to write as a fraction")
     return int(mantissa) * Fraction(2) ** int(exponent)
 
 
 def from_ball(ball: arb) -> Enclosure:
-    """The ball as an enclosure, with no further rounding."""
+    """The ball as an enclosure, with no further rounding, so that a proved sign stays proved."""
     if not ball.is_finite():
         raise UndecidedError("ball arithmetic gave no finite enclosure")
     middle, radius = _dyadic(ball.mid()), _dyadic(ball.rad())

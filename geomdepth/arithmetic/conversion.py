@@ -12,14 +12,13 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
+from geomdepth import limits
 from geomdepth.arithmetic.linalg import IntVector, integer_direction
 from geomdepth.arithmetic.text import parse_rational, quoted
 from geomdepth.errors import InputError, LimitError
 
 Vector = tuple[Fraction, ...]
 Rows = tuple[Vector, ...]
-
-_DEEPEST_NESTING = 32
 
 
 def _fraction(value: Any, floats: str) -> Fraction:
@@ -122,11 +121,18 @@ def as_vector(values: Any, name: str, dim: int | None = None) -> Vector:
     return tuple(as_number(item, f"{name}[{i}]") for i, item in enumerate(items))
 
 
+def check_dimension(dim: int, name: str) -> None:
+    limits.DIMENSION.check(dim, f"the rows of {name} have {dim:,} coordinates")
+
+
 def as_rows(values: Any, name: str, dim: int | None = None) -> Rows:
     """Rows of one length, ``dim`` if given. A flat list of numbers is points on the line."""
     rows = entries(values, name)
     if dim in (None, 1) and not any(map(is_sequence, rows)):
         return tuple((as_number(item, f"{name}[{i}]"),) for i, item in enumerate(rows))
+    if rows and is_sequence(rows[0]):
+        rows[0] = entries(rows[0], name)
+        check_dimension(len(rows[0]), name)
     result = tuple(as_vector(row, f"{name}[{i}]", dim) for i, row in enumerate(rows))
     for i, row in enumerate(result):
         if not row:
@@ -144,7 +150,10 @@ def row_width(values: Any, rows: Rows) -> int | None:
     if rows:
         return len(rows[0])
     shape: Any = getattr(values, "shape", ())
-    return int(shape[1]) if len(shape) == 2 else None
+    if len(shape) != 2:
+        return None
+    check_dimension(shape[1], "the array")
+    return int(shape[1])
 
 
 def as_odds(values: Any, count: int, name: str = "weights") -> IntVector:
@@ -180,12 +189,13 @@ def exact(values: Any, floats: str = "decimal") -> Any:
     """
     if floats not in ("decimal", "binary"):
         raise InputError(f"floats must be 'decimal' or 'binary', not {floats!r}")
+    deepest = limits.NESTING.value
 
     def convert(item: Any, name: str, level: int) -> Any:
         if not is_sequence(item):
             return as_number(item, name, floats)
-        if level == _DEEPEST_NESTING:
-            raise InputError(f"values are nested more than {_DEEPEST_NESTING} levels deep")
+        if level >= deepest:
+            raise limits.NESTING.error("values are nested too deeply")
         parts = enumerate(entries(item, name))
         return tuple(convert(part, f"{name}[{i}]", level + 1) for i, part in parts)
 

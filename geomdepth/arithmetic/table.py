@@ -13,6 +13,7 @@ from geomdepth.arithmetic.conversion import (
     Vector,
     as_number,
     as_rows,
+    check_dimension,
     frame_columns,
     row_width,
 )
@@ -30,9 +31,10 @@ def _as_doubles(array: np.ndarray) -> np.ndarray | None:
         return doubles if np.abs(doubles).max(initial=0) < 2**53 else None
     if array.dtype in (np.float16, np.float32):
         flat, doubles = np.asarray(array).ravel(), np.empty(array.size)
+        # Before NumPy 2.3, -1e15 is written out in full, which takes 19 characters.
         with np.printoptions(legacy=False):
             for start in range(0, len(flat), _BLOCK):
-                doubles[start : start + _BLOCK] = flat[start : start + _BLOCK].astype("S16")
+                doubles[start : start + _BLOCK] = flat[start : start + _BLOCK].astype("S24")
         return doubles.reshape(array.shape)
     return None
 
@@ -74,6 +76,7 @@ class Table:
             self.floats = self._floats_of_rows()
             return
         self.floats, (self.count, self.dim) = array, array.shape
+        check_dimension(self.dim, name)
         if dim not in (None, self.dim):
             raise InputError(f"{name} have {self.dim} coordinates, but the dimension is {dim}")
         if not np.isfinite(array).all():

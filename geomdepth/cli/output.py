@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import sys
 import time
@@ -10,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
 from fractions import Fraction
+from functools import cache
 from typing import Annotated, Any
 
 import typer
@@ -19,6 +21,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from geomdepth import progress
 from geomdepth.arithmetic.enclosure import Enclosure
 from geomdepth.arithmetic.text import decimal_text, full_text, short_text
+from geomdepth.cli.interrupts import INTERRUPTED, prompt_interrupts
 from geomdepth.polytope import Halfspace
 
 Field = tuple[str, str | Iterable[str]]
@@ -26,6 +29,7 @@ JsonOption = Annotated[bool, typer.Option("--json", help='Print JSON, with ratio
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 JSON_VERSION = 1
+COMPILING = "compiling for this machine, which can take a minute; it is cached where possible"
 _QUIET_SECONDS = 0.5
 
 
@@ -34,6 +38,8 @@ class ExitCode(IntEnum):
     FAILED = 1
     BAD_INPUT = 2
     UNDECIDED = 3
+    INTERRUPTED = INTERRUPTED
+    CLOSED_PIPE = 141
 
 
 def printable(text: str) -> str:
@@ -43,6 +49,18 @@ def printable(text: str) -> str:
 
 def notify(kind: str, message: object) -> None:
     print(f"{kind}: {printable(str(message))}", file=sys.stderr)
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    """Print results. If the reader has gone, as ``head`` does, stop without a word."""
+    try:
+        for line in lines:
+            print(line)
+        print(end="", flush=True)
+    except BrokenPipeError:
+        # Python flushes again on exit, so give it somewhere to write.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise typer.Exit(ExitCode.CLOSED_PIPE) from None
 
 
 def number_text(value: Fraction | int | Enclosure) -> str:
@@ -57,16 +75,17 @@ def print_fields(fields: Iterable[Field]) -> None:
     """Print labelled values in two columns; a value may take several lines."""
     rows = [(label, [value] if isinstance(value, str) else list(value)) for label, value in fields]
     width = max(len(label) for label, _ in rows) + 2
-    for label, lines in rows:
-        for i, line in enumerate(lines):
-            print(printable(f"{label if i == 0 else '':{width}}{line}"))
+    print_lines(
+        printable(f"{label if i == 0 else '':{width}}{line}")
+        for label, lines in rows
+        for i, line in enumerate(lines)
+    )
 
 
 def print_columns(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     lines = [[printable(str(cell)).replace("\n", " ") for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        print("  ".join(map(str.ljust, line, widths)).rstrip())
+    print_lines("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
 
 def exit_if_wide(results: Iterable[Enclosure], tol: Fraction) -> None:
@@ -89,16 +108,22 @@ def _jsonable(value: Any) -> Any:
 
 def print_json(document: dict[str, Any]) -> None:
     """Print a result. Fractions become strings, and enclosures ``{"lower", "upper"}``."""
-    print(json.dumps({"version": JSON_VERSION} | document, indent=2, default=_jsonable))
+    print_lines([json.dumps({"version": JSON_VERSION} | document, indent=2, default=_jsonable)])
+
+
+@contextmanager
+def _announcing_compilation() -> Iterator[None]:
+    token = progress.on_compile.set(cache(lambda: notify("note", COMPILING)))
+    try:
+        yield
+    finally:
+        progress.on_compile.reset(token)
 
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
-    """Draw the library's progress reports on a terminal, once the work has proved slow."""
+    """Wrap a command's work: draw its progress on a terminal once it proves slow; heed Ctrl-C."""
     console = Console(stderr=True)
-    if not console.is_terminal:
-        yield
-        return
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn())
     bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
     task = bar.add_task("", total=None)
@@ -113,8 +138,16 @@ def showing_progress() -> Iterator[None]:
             bar.update(task, description=f"{description}: {counts}", completed=done)
             bar.start()
 
+    def erase() -> None:
+        if console.is_terminal:
+            bar.stop()
+
     try:
-        with progress.listening(draw):
+        with (
+            prompt_interrupts(erase),
+            _announcing_compilation(),
+            progress.listening(draw if console.is_terminal else None),
+        ):
             yield
     finally:
-        bar.stop()
+        erase()

@@ -24,12 +24,11 @@ from geomdepth.depth.profile import Profile, Profiles
 from geomdepth.depth.result import Depth, Goal, Median
 from geomdepth.depth.uniform import escape_direction, uniform_depth
 from geomdepth.errors import GeomDepthWarning
-from geomdepth.limits import Limit
+from geomdepth.limits import QUERIES
 from geomdepth.measures.uniform import Uniform
 from geomdepth.polytope import Halfspace, Polytope
 from geomdepth.polytope.chart import Chart
 
-QUERIES = Limit("GEOMDEPTH_MAX_QUERIES", 20_000)
 DEFAULT_TOL = Fraction(1, 10**9)
 
 _HALF = Fraction(1, 2)

@@ -12,11 +12,12 @@ from geomdepth import progress
 from geomdepth.arithmetic.balls import from_ball, precision, to_ball
 from geomdepth.arithmetic.conversion import Vector, as_positive
 from geomdepth.arithmetic.linalg import IntVector, affine, dot
-from geomdepth.depth.deepest import DEFAULT_TOL, QUERIES, Frame, on_grid, polytope_median
+from geomdepth.depth.deepest import DEFAULT_TOL, Frame, on_grid, polytope_median
 from geomdepth.depth.profile import Profile, Profiles
 from geomdepth.depth.result import Depth, Goal, Median
 from geomdepth.depth.uniform import uniform_depth
 from geomdepth.errors import GeomDepthWarning, InputError
+from geomdepth.limits import QUERIES
 from geomdepth.measures.uniform import Uniform
 from geomdepth.polytope import Halfspace, Polytope
 from geomdepth.polytope.enumeration import DoubleDescription

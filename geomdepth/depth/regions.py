@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
-from geomdepth import progress
+from geomdepth import limits, progress
 from geomdepth.arithmetic.conversion import Vector, as_integer
 from geomdepth.arithmetic.linalg import IntVector, affine, homogeneous, primitive, spread
 from geomdepth.depth.sample.cuts import Cutter
@@ -44,6 +44,7 @@ class Regions:
     def _outer_cone(self, level: int, normals: Iterable[IntVector]) -> Cone:
         """The cone over a polytope that holds the region: a box, cut along the given normals."""
         dim = self._frame.dim
+        limits.FACES.check(dim << dim, f"a region in dimension {dim} starts from too many edges")
         axes = [spread((sign,), [k], dim) for sign in (-1, 1) for k in range(dim)]
         rows = [self._cutter.supporting(normal, level)[0] for normal in (*axes, *normals)]
         cone = Cone.simplicial([spread((1,), [0], dim + 1), *rows[:dim]])

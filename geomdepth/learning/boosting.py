@@ -20,10 +20,8 @@ from geomdepth.errors import GeomDepthWarning
 from geomdepth.learning.margin import as_examples
 from geomdepth.learning.stumps import SampleStumps
 from geomdepth.learning.voting import Hypothesis, VotingClassifier, as_hypotheses, ballots
-from geomdepth.limits import Limit
+from geomdepth.limits import TABLE
 from geomdepth.optimize.game import solve_game
-
-TABLE = Limit("GEOMDEPTH_MAX_TABLE", 200_000_000)
 
 _STEPS_PER_UNIT = 10**9
 _TOTAL_WEIGHT = 2**60

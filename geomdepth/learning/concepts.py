@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
-from functools import cached_property
 from itertools import product
 from typing import Any
 
 import numpy as np
 
 from geomdepth.arithmetic.conversion import Vector, as_integer, as_number, as_weights, entries
-from geomdepth.arithmetic.immutable import Immutable
+from geomdepth.arithmetic.immutable import Immutable, cached_property
 from geomdepth.arithmetic.linalg import dot
 from geomdepth.arithmetic.text import short_text
 from geomdepth.errors import EmptyError, InputError

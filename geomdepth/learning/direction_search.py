@@ -26,9 +26,7 @@ from geomdepth import progress
 from geomdepth.arithmetic.conversion import Vector
 from geomdepth.arithmetic.enclosure import Enclosure, as_enclosure
 from geomdepth.arithmetic.linalg import IntVector, Rational, dot, integer_direction
-from geomdepth.limits import Limit
-
-CUTS = Limit("GEOMDEPTH_MAX_CUTS", 20_000)
+from geomdepth.limits import CUTS
 
 Number = Fraction | Enclosure
 Weight = tuple[Number, Sequence[Number]]

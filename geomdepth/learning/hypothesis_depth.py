@@ -15,7 +15,8 @@ from geomdepth.arithmetic.linalg import IntVector, dot, integer_direction, nulls
 from geomdepth.depth.dispatch import halfspace_depth
 from geomdepth.depth.result import Goal
 from geomdepth.errors import GeomDepthWarning, InputError, LimitError, UndecidedError
-from geomdepth.learning.direction_search import CUTS, Body, Found, Weight, least_mass
+from geomdepth.learning.direction_search import Body, Found, Weight, least_mass
+from geomdepth.limits import CUTS
 from geomdepth.measures.ball_cone import BallCone
 from geomdepth.measures.empirical import Empirical
 from geomdepth.measures.exponential import ExponentialDensity

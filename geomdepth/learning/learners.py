@@ -5,12 +5,11 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, Self
 
 from geomdepth.arithmetic.conversion import Vector, as_integer, as_vector, is_sequence
 from geomdepth.arithmetic.enclosure import Enclosure
-from geomdepth.arithmetic.immutable import Immutable
+from geomdepth.arithmetic.immutable import Immutable, cached_property
 from geomdepth.arithmetic.linalg import dot
 from geomdepth.arithmetic.text import short_text, vector_text
 from geomdepth.errors import InputError

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from geomdepth import progress
@@ -19,7 +18,7 @@ from geomdepth.arithmetic.conversion import (
     row_width,
 )
 from geomdepth.arithmetic.enclosure import Enclosure, as_enclosure
-from geomdepth.arithmetic.immutable import Immutable
+from geomdepth.arithmetic.immutable import Immutable, cached_property
 from geomdepth.arithmetic.linalg import IntVector, dot, integer_direction, nullspace
 from geomdepth.arithmetic.text import quoted, short_text
 from geomdepth.errors import EmptyError, InputError, UndecidedError

@@ -15,8 +15,6 @@ from geomdepth import limits, progress
 from geomdepth.errors import InputError
 from geomdepth.learning.walk_kernels import Floats, hit_and_run, play_billiard, widen_margins
 
-GRAM_ROWS = limits.Limit("GEOMDEPTH_MAX_GRAM_ROWS", 10_000)
-
 _SLICE_WORK = 50_000_000  # Multiplications between two looks at Ctrl-C.
 _LARGEST_FEATURE = 1e100
 _JITTER = 1e-10
@@ -148,7 +146,7 @@ def walk_in_span(gram: Floats, slack: float, count: int, rng: np.random.Generato
 
 
 def check_gram_size(rows: int) -> None:
-    GRAM_ROWS.check(rows, f"the billiard needs a square matrix of {rows:,} examples")
+    limits.GRAM_ROWS.check(rows, f"the billiard needs a square matrix of {rows:,} examples")
 
 
 def check_scale(largest: float | Fraction) -> None:

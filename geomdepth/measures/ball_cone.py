@@ -6,13 +6,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 from flint import arb, fmpq
 
 from geomdepth.arithmetic.balls import enclose, precision, to_ball
 from geomdepth.arithmetic.enclosure import Enclosure, as_enclosure
+from geomdepth.arithmetic.immutable import cached_property
 from geomdepth.arithmetic.linalg import IntVector, dot
 from geomdepth.errors import InputError, LimitError, UndecidedError
 from geomdepth.limits import DIMENSION

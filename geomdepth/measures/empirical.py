@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, TypeVar
 
 from geomdepth.arithmetic.conversion import Rows, Vector, as_odds
+from geomdepth.arithmetic.immutable import cached_property
 from geomdepth.arithmetic.linalg import IntVector, dot
 from geomdepth.arithmetic.table import Table
 from geomdepth.errors import EmptyError

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, Self
 
 from flint import arb, fmpq
@@ -13,6 +12,7 @@ from geomdepth import progress
 from geomdepth.arithmetic.balls import DEFAULT_BITS, precision, to_ball
 from geomdepth.arithmetic.conversion import Vector, as_vector
 from geomdepth.arithmetic.enclosure import Enclosure, as_enclosure
+from geomdepth.arithmetic.immutable import cached_property
 from geomdepth.arithmetic.linalg import dot
 from geomdepth.arithmetic.rationals import to_fmpq
 from geomdepth.arithmetic.text import vector_text

@@ -15,10 +15,9 @@ from geomdepth.arithmetic.conversion import Vector, as_integer, as_positive, as_
 from geomdepth.arithmetic.linalg import IntVector, integer_direction
 from geomdepth.arithmetic.rationals import to_fraction
 from geomdepth.errors import InputError
-from geomdepth.limits import Limit
+from geomdepth.limits import LATTICE_MB
 from geomdepth.measures.empirical import Empirical
 
-MEGABYTES = Limit("GEOMDEPTH_MAX_LATTICE_MB", 2_000)
 _BYTES_PER_ATOM = 500
 
 
@@ -53,7 +52,7 @@ def _check_size(terms: Sequence[_Steps], axes: Sequence[_Axis]) -> None:
     atoms = min(multisets, math.prod(axis.length for axis in axes))
     bits = sum(term.repeats * (sum(term.odds) - 1).bit_length() for term in terms)
     megabytes = atoms * (_BYTES_PER_ATOM + bits // 2) // 10**6
-    MEGABYTES.check(megabytes, "the law of the sum may take too many megabytes")
+    LATTICE_MB.check(megabytes, "the law of the sum may take too many megabytes")
 
 
 def _convolve(terms: Sequence[_Steps], axes: Sequence[_Axis]) -> dict[IntVector, int]:

@@ -6,13 +6,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, Self
 
 from flint import fmpq
 
 from geomdepth import limits, progress
 from geomdepth.arithmetic.conversion import Vector, as_integer, as_number, as_vector
+from geomdepth.arithmetic.immutable import cached_property
 from geomdepth.arithmetic.linalg import dot, integer_direction
 from geomdepth.arithmetic.rationals import balanced_sum, to_fmpq, to_fraction
 from geomdepth.arithmetic.text import short_text, vector_text

@@ -5,12 +5,12 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, Self
 
 from flint import fmpq
 
 from geomdepth.arithmetic.conversion import Vector
+from geomdepth.arithmetic.immutable import cached_property
 from geomdepth.arithmetic.linalg import dot
 from geomdepth.errors import EmptyError, InputError
 from geomdepth.measures.measure import Measure

@@ -21,12 +21,11 @@ from geomdepth.arithmetic.balls import from_ball, precision, to_ball
 from geomdepth.arithmetic.enclosure import Enclosure
 from geomdepth.arithmetic.linalg import IntVector, dot, primitive
 from geomdepth.errors import LimitError
-from geomdepth.limits import Limit
+from geomdepth.limits import ANGLE_BITS
 from geomdepth.measures.polyhedral_cone import PolyhedralCone
 from geomdepth.polytope.bitsets import lowest, members
 
 LARGEST_RANK = 5
-ANGLE_BITS = Limit("GEOMDEPTH_MAX_ANGLE_BITS", 1 << 16)
 FIRST_BITS = 160
 
 # c |c| for a cosine c, as numerator and denominator.

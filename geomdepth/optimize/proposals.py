@@ -16,6 +16,7 @@ Floats = NDArray[np.float64]
 # Past this many entries, compiling with parameters costs more than it can save.
 _LARGEST_REUSED = 4_000
 _NEGLIGIBLE_SHARE = 1e-6
+_STATUS_WARNINGS = r"\s*(Solution may be inaccurate|The problem is either infeasible)"
 
 # A reused problem holds its data, so only one thread may use it at a time.
 _SOLVER_LOCK = threading.RLock()
@@ -49,7 +50,9 @@ def _solve(build: Callable[..., Any], solver: str, *data: Floats) -> tuple[Float
     import cvxpy as cp
 
     with _SOLVER_LOCK, warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+        # Filters belong to the process, so these must let other threads' warnings through.
+        warnings.filterwarnings("ignore", _STATUS_WARNINGS)
+        warnings.filterwarnings("ignore", module="cvxpy|scipy|numpy")
         if data[0].size > _LARGEST_REUSED:
             problem = build(*data)
         else:

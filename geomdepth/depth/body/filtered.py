@@ -82,6 +82,8 @@ class FilteredSearch:
     @property
     def lower(self) -> Fraction:
         frontier = self._frontier
+        if self.cones < 2 * len(frontier.current):  # A face of the cube has no bound yet.
+            return Fraction(self._floor)
         least_open = frontier.bounds[0] if frontier.counts[0] else 1.0
         return Fraction(min(least_open, frontier.values[1]))
 

@@ -89,11 +89,12 @@ def advance(
     """
     box = frontier.current
     n = len(box)
-    if frontier.counts[1] == 0:
-        for face in range(2 * n):
-            for k in range(n):
-                box[k] = 0 if k != face // 2 else -ONE if face % 2 else ONE
-            _add(body, work, frontier, floor, gap, enough)
+    for face in range(frontier.counts[1], min(frontier.counts[1] + cones, 2 * n)):
+        for k in range(n):
+            box[k] = 0 if k != face // 2 else -ONE if face % 2 else ONE
+        _add(body, work, frontier, floor, gap, enough)
+    if frontier.counts[1] < 2 * n:
+        return True
     for _ in range(0, cones, 2):
         bound = frontier.bounds[0]
         if frontier.counts[0] == 0 or bound >= min(frontier.values[0] - gap, enough):

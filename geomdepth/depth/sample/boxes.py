@@ -10,6 +10,7 @@ from geomdepth.compiled import inlined, kernel
 from geomdepth.depth.sample.predicates import Wedge, difference, span
 from geomdepth.depth.sample.problem import (
     BEST,
+    BOXES,
     CENTRE,
     GAVE_UP,
     LEAST_ERROR,
@@ -250,6 +251,10 @@ def _descend(
     is_guide = True
     while top > 0 and not problem.stop[0] and state[STATUS] != GAVE_UP:
         top -= 1
+        state[BOXES] += 1
+        if state[BOXES] > problem.most_boxes:
+            state[STATUS] = GAVE_UP
+            return
         if nodes[top, _INSIDE] >= state[BEST]:
             continue
         weight = _sift(work, dim, top, float(state[BEST])) + problem.margin

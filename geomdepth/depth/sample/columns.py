@@ -49,8 +49,10 @@ class Column(NamedTuple):
         if self.values is not None:
             return nearest, self.kind if self.values.get(nearest, scaled) == scaled else ROUNDED
         unscaled = nearest / float(self.scale)
-        is_decimal = math.isfinite(unscaled) and Fraction(repr(unscaled)) == value
-        return nearest, FAITHFUL if is_decimal else ROUNDED
+        if math.isfinite(unscaled) and Fraction(repr(unscaled)) == value:
+            # A subnormal is far from its decimal, so take the float that the sample would have.
+            return unscaled * float(self.scale), FAITHFUL
+        return nearest, ROUNDED
 
     def locate_floats(self, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray | int]:
         """The floats and kinds of many queries, for a column made by ``from_floats``."""

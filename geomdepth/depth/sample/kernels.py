@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from geomdepth import limits
 from geomdepth.compiled import kernel
 from geomdepth.depth.sample import planar, spatial
 from geomdepth.depth.sample.planar import search as planar_search
-from geomdepth.depth.sample.problem import BEST, DOUBTS, FINISHED, STATUS, Findings, Problem
+from geomdepth.depth.sample.problem import BEST, BOXES, DOUBTS, FINISHED, STATUS, Findings, Problem
 from geomdepth.depth.sample.spatial import search as spatial_search
 
 UNSETTLED = -1
@@ -67,6 +68,8 @@ def _each_spatial(
         if not problem.stop[0]:
             _reset(problem, found, queries[i], kinds[i], cutoff)
             spatial_search(problem, work, found)
+            if found.state[BOXES] > problem.most_boxes:
+                return
             out[i] = _settled_weight(found)
 
 
@@ -78,7 +81,8 @@ class Searcher:
     ) -> None:
         count, dim = points.shape
         query, kinds = np.zeros(dim), np.zeros(dim, np.int64)
-        self._problem = Problem(points, weights, float(margin), query, kinds, stop)
+        most_boxes = min(limits.BOXES.value, 2**62)
+        self._problem = Problem(points, weights, float(margin), query, kinds, stop, most_boxes)
         self._work = planar.Scratch.blank(count) if dim == 2 else spatial.Scratch.blank(count, dim)
         self._each: Callable[..., None] = _each_planar if dim == 2 else _each_spatial
         self.found = Findings.blank(count, dim)
@@ -87,4 +91,5 @@ class Searcher:
         """Each query's least weight, capped at ``cutoff``, or ``UNSETTLED``."""
         out = np.full(len(queries), UNSETTLED, np.int64)
         self._each(self._problem, self._work, self.found, queries, kinds, cutoff, out)
+        limits.BOXES.check(int(self.found.state[BOXES]), "the search needs too many boxes")
         return out

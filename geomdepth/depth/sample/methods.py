@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from geomdepth import progress
+from geomdepth import limits, progress
 from geomdepth.arithmetic.conversion import Vector, as_integer
 from geomdepth.arithmetic.linalg import spread
 from geomdepth.arithmetic.table import Table
@@ -17,6 +17,7 @@ from geomdepth.depth.sample.batch import TASK, filtered_weights
 from geomdepth.depth.sample.columns import FAR
 from geomdepth.depth.sample.frame import Frame
 from geomdepth.depth.sample.lines import Least
+from geomdepth.depth.sample.problem import MOST_DIMENSIONS
 from geomdepth.depth.sample.threads import available_threads
 from geomdepth.depth.sample.view import View
 from geomdepth.errors import InputError
@@ -28,7 +29,7 @@ METHODS = ("auto", "directions", "lp")
 _LP_FROM_DIMENSION = 8
 
 
-def _by_lp(view: View, max_nodes: int | None) -> Least | None:
+def _by_lp(view: View, max_nodes: int) -> Least | None:
     from geomdepth.depth.lp import least_weight
 
     pairs = list(zip(*view.everything(), strict=True))
@@ -49,9 +50,13 @@ def least_in_frame(frame: Frame, point: Vector, cutoff: int, method: str = "auto
         axis = int(far.argmax())
         return Least(0, spread((1 if point[axis] > 0 else -1,), [axis], frame.dim))
     if _prefers_lp(frame, method):
-        found = _by_lp(view, None if method == "lp" else 3**frame.dim)
+        is_only_way = method == "lp" or frame.dim > MOST_DIMENSIONS
+        most = limits.NODES.value
+        found = _by_lp(view, most if is_only_way else min(3**frame.dim, most))
         if found is not None:
             return found if found.weight < cutoff else None
+        if is_only_way:
+            raise limits.NODES.error("the point is so deep that the search needs too many nodes")
     return solver.least(view, cutoff)
 
 

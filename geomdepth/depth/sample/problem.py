@@ -12,7 +12,7 @@ import numpy as np
 
 # How far the floats of a column, and the query's float in it, can be trusted.
 INTEGER = 0  # They are the true values: whole numbers below 2^52 in size.
-FAITHFUL = 1  # They are rounded, but equal floats mean equal values.
+FAITHFUL = 1  # They are rounded, but keep the order and the ties of the values.
 ROUNDED = 2
 
 # Unless it is known to be exact, a difference x - q errs by at most
@@ -26,7 +26,7 @@ MOST_DOUBTS = 2048
 MOST_DIMENSIONS = 14
 
 # Places in Findings.state.
-BEST, WITNESS, COLUMNS, DOUBTS, STATUS, ANGLE = range(6)
+BEST, WITNESS, COLUMNS, DOUBTS, STATUS, ANGLE, BOXES = range(7)
 # Kinds of witness.
 NO_WITNESS, CENTRE, RAY, PLANAR = range(4)
 # How far the search got: to the end, to the end but for marked vectors, or nowhere.
@@ -42,6 +42,7 @@ class Problem(NamedTuple):
     query: np.ndarray
     kinds: np.ndarray
     stop: np.ndarray  # Another thread sets this to end the search.
+    most_boxes: int  # For each query.
 
 
 class Findings(NamedTuple):
@@ -61,7 +62,7 @@ class Findings(NamedTuple):
     @classmethod
     def blank(cls, count: int, dim: int) -> Findings:
         return cls(
-            state=np.zeros(6, np.int64),
+            state=np.zeros(7, np.int64),
             ray=np.zeros(dim, np.int64),
             centre=np.zeros(dim),
             whitening=np.zeros((dim, dim)),

@@ -6,6 +6,7 @@ floats leave open is settled one dimension down, so the recursion always ends.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq, fmpz_mat
 
-from geomdepth import progress
+from geomdepth import limits, progress
 from geomdepth.arithmetic.conditioning import bounding_transform, looks_thin
 from geomdepth.arithmetic.linalg import (
     IntVector,
@@ -49,10 +50,13 @@ def _search(view: View, cutoff: int) -> Findings:
     def work() -> None:
         searcher.run(view.query[None], view.kinds[None], limit)
 
+    def waiting() -> None:
+        progress.report("searching boxes of directions", int(searcher.found.state[problem.BOXES]))
+
     if is_quick(len(view.points), len(view.query), 1):
         work()
     else:
-        run_on_threads(work, 1, stop, lambda: progress.report("searching directions", 0))
+        run_on_threads(work, 1, stop, waiting)
     return searcher.found
 
 
@@ -152,6 +156,9 @@ def least_exactly(
     elif len(chart) == 2:
         best = lines.least_in_plane(left)
     elif is_small(len(left), len(chart)) or len(chart) > problem.MOST_DIMENSIONS:
+        searches = math.perm(len(left), max(len(chart) - problem.MOST_DIMENSIONS, 0))
+        what = f"searching directions in dimension {len(chart)} needs too many nodes; try 'lp'"
+        limits.NODES.check(searches, what)
         best = _least_on_walls(left, list(left), cutoff - paid)
     else:
         best = _least_conditioned(left, cutoff - paid)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextvars import copy_context
 
 import numpy as np
 
@@ -24,13 +25,15 @@ def run_on_threads(
     work: Callable[[], object], threads: int, stop: np.ndarray, waiting: Callable[[], None]
 ) -> None:
     """Run ``work`` on each thread, calling ``waiting`` now and then. On leaving, set ``stop``."""
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            running = {pool.submit(work) for _ in range(threads)}
-            while running:
-                finished, running = wait(running, _POLL_SECONDS)
-                for future in finished:
-                    future.result()
-                waiting()
-        finally:
-            stop[0] = 1
+    pool = ThreadPoolExecutor(threads)
+    try:
+        running = {pool.submit(copy_context().run, work) for _ in range(threads)}
+        while running:
+            finished, running = wait(running, _POLL_SECONDS)
+            for future in finished:
+                future.result()
+            waiting()
+    finally:
+        stop[0] = 1
+        # A thread that is still compiling cannot see ``stop``, so it is left to finish alone.
+        pool.shutdown(wait=False)

@@ -1,0 +1,159 @@
+"""The program as a process: Ctrl-C, closed pipes, a cold cache, and read-only folders."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import geomdepth
+from geomdepth.cli.output import COMPILING
+
+pty = pytest.importorskip("pty")
+
+PROGRAM = [sys.executable, "-m", "geomdepth"]
+NOTICE = f"note: {COMPILING}\n"
+# It stops within a second. The rest is for a busy machine; each job would run for minutes.
+PATIENCE = 10
+
+
+def sample(folder, rows, dim):
+    path = folder / "sample.csv"
+    np.savetxt(path, np.random.default_rng(0).normal(size=(rows, dim)), delimiter=",")
+    return path
+
+
+@contextmanager
+def started(command, **options):
+    def heed_ctrl_c():  # A background job inherits a deaf ear.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(command, preexec_fn=heed_ctrl_c, **options) as child:
+        try:
+            yield child
+        finally:
+            child.kill()
+
+
+def screen_until(terminal, wanted=None):
+    """What is drawn until ``wanted`` appears, or the program ends."""
+    shown = b""
+    while wanted is None or wanted not in shown:
+        try:
+            more = os.read(terminal, 4096)
+        except OSError:
+            break
+        if not more:
+            break
+        shown += more
+    return shown
+
+
+@pytest.mark.parametrize(
+    ("rows", "dim", "arguments", "task"),
+    [
+        (2000, 7, ["depth", "--at", "centroid"], b"searching boxes"),
+        (2000, 6, ["depth"], b"ranking points"),
+        (200, 20, ["depth", "--at", "centroid"], b"linear programming"),
+        (10, 7, ["depth", "--hull"], b"bounding cones"),
+        (400, 4, ["median"], b"proving the region"),
+    ],
+)
+def test_long_work_shows_progress_and_stops_on_ctrl_c(tmp_path, rows, dim, arguments, task):
+    terminal, screen = pty.openpty()
+    command, environment = [*PROGRAM, *arguments, sample(tmp_path, rows, dim)], {"TERM": "xterm"}
+    with started(command, stderr=screen, env=os.environ | environment) as child:
+        os.close(screen)
+        assert task in screen_until(terminal, task)
+        child.send_signal(signal.SIGINT)
+        assert child.wait(PATIENCE) == 130
+    rest = screen_until(terminal)
+    os.close(terminal)
+    assert b"Traceback" not in rest
+    assert b"\x1b[?25h" in rest, "the cursor must come back"
+
+
+@pytest.mark.parametrize(("rows", "options"), [(40, []), (2000, []), (8, ["--hull"])])
+def test_ctrl_c_stops_the_compiler(tmp_path, rows, options):
+    command = [*PROGRAM, "depth", sample(tmp_path, rows, 3), *options]
+    cold = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    with started(command, stderr=subprocess.PIPE, env=cold, text=True) as child:
+        assert child.stderr.readline() == NOTICE
+        time.sleep(0.5)
+        child.send_signal(signal.SIGINT)
+        assert (child.wait(PATIENCE), child.stderr.read()) == (130, "")
+
+
+def test_ctrl_c_stops_a_kernel_that_the_library_runs():
+    code = """if True:
+        import numpy as np, geomdepth as gd
+        from geomdepth import progress
+        try:
+            with progress.listening(lambda _, boxes, __: boxes and print(boxes, flush=True)):
+                gd.halfspace_depth([0] * 7, np.random.default_rng(0).normal(size=(2000, 7)))
+        except KeyboardInterrupt:
+            print("then", gd.depth_counts([1], [0, 1, 2]))
+    """
+    with started([sys.executable, "-c", code], stdout=subprocess.PIPE, text=True) as child:
+        assert int(child.stdout.readline()) > 0
+        child.send_signal(signal.SIGINT)
+        assert child.wait(PATIENCE) == 0
+        assert child.stdout.read().endswith("then [2]\n")
+
+
+@pytest.mark.parametrize(("rows", "options"), [(3, []), (2000, []), (3, ["--json"])])
+def test_a_closed_pipe_is_silent(tmp_path, rows, options):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [*PROGRAM, "depth", sample(tmp_path, rows, 1), *options]
+    result = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (result.returncode, result.stderr) == (141, b"")
+
+
+def test_only_the_first_run_says_that_it_compiles(tmp_path):
+    command = [*PROGRAM, "depth", sample(tmp_path, 100, 2)]
+    cold = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    first, second = (
+        subprocess.run(command, env=cold, capture_output=True, text=True) for _ in "12"
+    )
+    assert (first.stderr, second.stderr) == (NOTICE, "")
+    assert first.stdout == second.stdout != ""
+
+
+def test_read_only_install_and_home_folders(tmp_path):
+    # Root may write anywhere until it gives up the power to.
+    powerless = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
+    if powerless and (not shutil.which("setpriv") or subprocess.call([*powerless, "true"])):
+        pytest.skip("root cannot be denied writing here")
+    home, path = tmp_path / "home", sample(tmp_path, 100, 2)
+    source = Path(geomdepth.__file__).parent
+    shutil.copytree(source, home / "geomdepth", ignore=shutil.ignore_patterns("__pycache__"))
+    before = [home, *home.rglob("*")]
+    for entry in before:
+        entry.chmod(0o555)
+    locked = {"PATH": os.environ["PATH"], "HOME": str(home)}
+
+    def run(*command):
+        return subprocess.run(
+            [*powerless, *command], cwd=home, env=locked, capture_output=True, text=True
+        )
+
+    try:
+        assert run("touch", "geomdepth/probe").returncode != 0
+        assert str(home) in run(sys.executable, "-c", "import geomdepth; print(geomdepth)").stdout
+        result = run(*PROGRAM, "depth", path)
+        assert (result.returncode, result.stderr) == (0, NOTICE)
+        assert {home, *home.rglob("*")} == set(before)
+    finally:
+        for entry in before:
+            entry.chmod(0o755)
+    points = geomdepth.read_points(path)
+    counts = [int(line.split()[2]) for line in result.stdout.splitlines()[1:]]
+    assert counts == geomdepth.depth_counts(points, points).tolist()
