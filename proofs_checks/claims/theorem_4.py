@@ -85,7 +85,9 @@ def _independent_labels() -> Run:
 
 def _linear_instances(n: int) -> st.SearchStrategy[tuple[gd.VersionSpace, Fraction]]:
     in_the_ball = strategies.version_spaces(n, n, prior="ball")
-    return st.tuples(strategies.version_spaces(n, n) | in_the_ball, _FLOORS)
+    # At depth 1 the adversary halves an irrational mass, a tie that enclosures cannot settle.
+    below_one = _FLOORS.map(lambda floor: min(floor, Fraction(99, 100)))
+    return st.tuples(strategies.version_spaces(n, n), _FLOORS) | st.tuples(in_the_ball, below_one)
 
 
 def _forced_mistakes_within(base: Callable[[Fraction], Any]) -> Callable[[Any], Outcome]:
