@@ -32,6 +32,8 @@ from proofs_checks.claims._reals import log
 # A class, the floor D0, the instances in order, and their labels.
 Run = tuple[gd.ConceptClass, Fraction, Sequence[int], Sequence[int]]
 Step = tuple[gd.ConceptClass, Sequence[int]]
+# A version space, the floor D0, and the instances that the adversary may choose.
+Game = tuple[gd.VersionSpace, Fraction, Sequence[Sequence[int]]]
 
 _FLOORS = st.sampled_from([Fraction(d) for d in ("1/2", "1", "2/3", "1/3", "9/10", "1/4", "3/5")])
 
@@ -83,17 +85,20 @@ def _independent_labels() -> Run:
     return concepts, Fraction(1, 2), [0, 1, 2] * 2, [1] * 6
 
 
-def _linear_instances(n: int) -> st.SearchStrategy[tuple[gd.VersionSpace, Fraction]]:
-    in_the_ball = strategies.version_spaces(n, n, prior="ball")
-    # At depth 1 the adversary halves an irrational mass, a tie that enclosures cannot settle.
-    below_one = _FLOORS.map(lambda floor: min(floor, Fraction(99, 100)))
-    return st.tuples(strategies.version_spaces(n, n), _FLOORS) | st.tuples(in_the_ball, below_one)
+@st.composite
+def _linear_instances(draw: st.DrawFn, n: int) -> Game:
+    prior = draw(st.sampled_from(["polytope", "ball"]))
+    space, floor = draw(strategies.version_spaces(n, n, prior=prior)), draw(_FLOORS)
+    if prior == "ball":
+        # Halving an irrational mass would be a tie that enclosures cannot settle.
+        floor = min(floor, Fraction(99, 100))
+    return space, floor, draw(st.lists(strategies.queries(space), min_size=2, max_size=3))
 
 
-def _forced_mistakes_within(base: Callable[[Fraction], Any]) -> Callable[[Any], Outcome]:
-    def check(instance: tuple[gd.VersionSpace, Fraction]) -> Outcome:
-        space, floor = instance
-        trace = force_mistakes(DepthLearner(space, floor), 2)
+def _forced_mistakes_within(base: Callable[[Fraction], Any]) -> Callable[[Game], Outcome]:
+    def check(game: Game) -> Outcome:
+        space, floor, instances = game
+        trace = force_mistakes(DepthLearner(space, floor), 3, instances=instances)
         if not trace.mistakes:
             return vacuous("the adversary found no move")
         mass: Any = trace.learner.mass
@@ -180,7 +185,7 @@ CLAIM = Claim(
             _linear_instances,
             _forced_mistakes_within(lambda floor: 1 + floor),
             dims=(2, 3),
-            examples=60,
+            examples=100,
             mutants=[
                 Mutant("The halving bound holds", _forced_mistakes_within(lambda _: 2), dims=(2,))
             ],
