@@ -27,6 +27,8 @@ from geomdepth.learning.version_space import VersionSpace
 from geomdepth.measures import ExponentialDensity, Gamma, Gaussian, PowerDensity
 from geomdepth.measures.ball_cone import BallCone
 from geomdepth.measures.empirical import Empirical
+from geomdepth.measures.measure import Measure
+from geomdepth.measures.uniform import Uniform
 from geomdepth.polytope import Polytope
 
 __all__ = [
@@ -194,25 +196,17 @@ def _exponents(dim: int, least: int | None, most: int) -> list[int]:
     return sorted((k for k in span if k > 0 or k <= -dim - 2), key=abs) or [0] * (0 in span)
 
 
-def _power_density(draw: DrawFn, body: Polytope, least: int | None, most: int) -> PowerDensity:
+@st.composite
+def _power_densities(
+    draw: DrawFn, bodies: SearchStrategy[Polytope], least: int | None, most: int
+) -> PowerDensity:
+    body = draw(bodies)
     k = draw(st.sampled_from(_exponents(body.dim, least, most)))
     a, b = _ramp(draw, body)
     # A positive power is least deep when it falls to 0 on the body.
     floor = draw(_FLOORS) if k < 0 or draw(st.booleans()) else 0
     *row, offset = integer_direction((*a, b + floor))
     return PowerDensity(body, row, offset, k)
-
-
-def _exponential_density(draw: DrawFn, body: Polytope) -> ExponentialDensity:
-    (a, _), spread = _ramp(draw, body), draw(_SPREADS)
-    return ExponentialDensity(body, [spread * entry for entry in a])
-
-
-@st.composite
-def _power_densities(
-    draw: DrawFn, bodies: SearchStrategy[Polytope], least: int | None, most: int
-) -> PowerDensity:
-    return _power_density(draw, draw(bodies), least, most)
 
 
 def power_densities(
@@ -242,7 +236,9 @@ def power_densities(
 
 @st.composite
 def _exponential_densities(draw: DrawFn, bodies: SearchStrategy[Polytope]) -> ExponentialDensity:
-    return _exponential_density(draw, draw(bodies))
+    body = draw(bodies)
+    (a, _), spread = _ramp(draw, body), draw(_SPREADS)
+    return ExponentialDensity(body, [spread * entry for entry in a])
 
 
 def exponential_densities(
@@ -293,33 +289,52 @@ def gammas(*, log_concave: bool = False) -> SearchStrategy[Gamma]:
     return st.builds(Gamma, shapes, st.builds(Fraction, numerators, _DENOMINATORS))
 
 
-def _in_unit_ball(points: Rows, origin: Sequence[Fraction]) -> list[list[Fraction]]:
+def _rough_centroid(measure: Measure) -> Vector:
+    """The centroid, with short fractions in the place of enclosures."""
+    return tuple(
+        c if isinstance(c, Fraction) else c.midpoint.limit_denominator(10**6)
+        for c in measure.centroid
+    )
+
+
+def _in_unit_ball(measure: Any, origin: Vector) -> Any:
+    """The measure with ``origin`` moved to 0, and then shrunk by a power of 2."""
+    points = measure.points if isinstance(measure, Empirical) else measure.polytope.vertices
     moved = [[a - b for a, b in zip(point, origin, strict=True)] for point in points]
-    radius = max(sum(map(abs, point)) for point in moved)
-    scale = 1 << int(radius).bit_length()
-    return [[entry / scale for entry in point] for point in moved]
+    scale = 1 << int(max(sum(map(abs, point)) for point in moved)).bit_length()
+    points = [[entry / scale for entry in point] for point in moved]
+    if isinstance(measure, Empirical):
+        return Empirical(points, measure.weights)
+    body = Polytope.from_vertices(points)
+    if isinstance(measure, Uniform):
+        return Uniform(body)
+    a = [scale * entry for entry in measure.a]
+    if isinstance(measure, ExponentialDensity):
+        return ExponentialDensity(body, a)
+    return PowerDensity(body, a, measure.b + dot(measure.a, origin), measure.k)
 
 
 def _prior_and_target(draw: DrawFn, dim: int, kind: str) -> tuple[Any, Sequence[Rational]]:
     """A prior within the unit ball, and a hypothesis around which it has mass."""
     if kind == "ball":
         return kind, draw(directions(dim))
-    source: Any = draw(samples(dim, dim, min_size=2) if kind == "sample" else polytopes(dim, dim))
-    # Around its centroid every direction is a hard query, so that case must be common.
-    origin = source.centroid if draw(st.integers(0, 2)) < 2 else (Fraction(0),) * dim
-    if kind == "sample":
-        atoms = _in_unit_ball(source.points, origin)
-        return Empirical(atoms, source.weights), draw(st.sampled_from(atoms))
-    body = Polytope.from_vertices(_in_unit_ball(source.vertices, origin))
-    shares = draw(weights(len(body.vertices)))
-    target = tuple(dot(shares, column) for column in zip(*body.vertices, strict=True))
-    if not any(target):  # Then 0 is inside, and every direction has mass.
-        target = body.vertices[0]
+    measure: Measure
     if kind == "polytope":
-        return body, target
-    if kind == "exponential":
-        return _exponential_density(draw, body), target
-    return _power_density(draw, body, None, 4), target
+        measure = Uniform(draw(polytopes(dim, dim)))
+    elif kind == "sample":
+        measure = draw(samples(dim, dim, min_size=2))
+    else:
+        measure = draw((power_densities if kind == "power" else exponential_densities)(dim, dim))
+    # Around its centroid every direction is a hard query, so that case must be common.
+    origin = _rough_centroid(measure) if draw(st.integers(0, 2)) < 2 else (Fraction(0),) * dim
+    prior = _in_unit_ball(measure, origin)
+    if kind == "sample":
+        return prior, draw(st.sampled_from(prior.points))
+    vertices = prior.polytope.vertices
+    shares = draw(weights(len(vertices)))
+    target = [dot(shares, column) for column in zip(*vertices, strict=True)]
+    # If that is 0, then 0 is inside and every direction has mass.
+    return prior, target if any(target) else vertices[0]
 
 
 @st.composite
@@ -376,10 +391,7 @@ def _queries(draw: DrawFn, space: VersionSpace) -> IntVector:
     if normals:
         aims = st.sampled_from(normals) | aims
     aim, tilt = draw(aims), draw(_TILTS)
-    centre = [
-        c if isinstance(c, Fraction) else c.midpoint.limit_denominator(10**6)
-        for c in space.centroid
-    ]
+    centre = _rough_centroid(posterior)
     along = dot(aim, centre) / (dot(centre, centre) or 1) * (1 - tilt)
     x = [a - along * c for a, c in zip(aim, centre, strict=True)]
     return integer_direction(x) if any(x) else aim

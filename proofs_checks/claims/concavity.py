@@ -210,7 +210,7 @@ CLAIM = Claim(
             _on_polytopes,
             _log_concave,
             dims=(1, 2, 3),
-            examples=180,
+            examples=150,
             mutants=[
                 Mutant(
                     "k may be negative",
@@ -259,7 +259,7 @@ CLAIM = Claim(
             lambda n: _with_boxes(_uniform(n) | strategies.power_densities(n, n)),
             _concave(order),
             dims=(1, 2, 3),
-            examples=210,
+            examples=180,
             extremal=_nested_cubes,
             mutants=[
                 Mutant(

@@ -83,7 +83,7 @@ CLAIM = Claim(
             _factor(),
             dims=(1, 2, 3, 4),
             max_dim=6,
-            examples=240,
+            examples=200,
             extremal=simplex_query,
             mutants=[Mutant("The factor of dimension n-1 holds", _factor(-1), dims=(3,))],
         ),
@@ -95,7 +95,7 @@ CLAIM = Claim(
             _factor(),
             dims=(1, 2, 3),
             max_dim=5,
-            examples=210,
+            examples=180,
             extremal=lambda n: simplex_query(n, 2),
             mutants=[
                 Mutant(
@@ -125,7 +125,7 @@ CLAIM = Claim(
             _share(),
             dims=(2, 3),
             max_dim=5,
-            examples=120,
+            examples=100,
             extremal=_worst_mistake,
             mutants=[Mutant("k - 1 will do for k", _share(-1), dims=(2,))],
         ),

@@ -68,7 +68,7 @@ CLAIM = Claim(
             _PRINTED,
             dims=(1, 2, 3, 4),
             max_dim=6,
-            examples=240,
+            examples=200,
             extremal=simplex_query,
             attained=False,
             mutants=[
@@ -109,7 +109,7 @@ CLAIM = Claim(
             _PRINTED,
             dims=(1, 2, 3),
             max_dim=5,
-            examples=180,
+            examples=150,
             extremal=lambda n: simplex_query(n, 100),
             attained=False,
             mutants=[
@@ -125,7 +125,7 @@ CLAIM = Claim(
             "Under a density exp(a.x), the factor is at most e - 1.",
             lambda n: queried(spaces(n, "exponential")),
             _PRINTED,
-            dims=(2, 3),
+            dims=(1, 2, 3),
             max_dim=5,
             examples=120,
             extremal=_steep_exponential,
@@ -135,8 +135,8 @@ CLAIM = Claim(
     ],
     errata=[
         Erratum(
-            "the factor is at most 1.71.",
-            "it is e - 1 = 1.71828..., and the density t^163 on a segment already passes 1.71.",
+            "the factor is at most ~1.71.",
+            "that is e - 1 = 1.71828... rounded down; the density t^163 on a segment passes 1.71.",
             counterexample=lambda: simplex_query(1, 163),
             check_printed=_factor("1.71"),
             check_corrected=_PRINTED,

@@ -101,7 +101,7 @@ CLAIM = Claim(
             max_dim=5,
             examples=140,
             mutants=[
-                Mutant("Each removes 0.42", mass_shrinks(lambda _: Fraction("0.42")), dims=(2,))
+                Mutant("Each removes 0.45", mass_shrinks(lambda _: Fraction("0.45")), dims=(2,))
             ],
         ),
     ],

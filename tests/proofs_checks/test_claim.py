@@ -145,6 +145,20 @@ def test_version_spaces_are_written_as_python(V):
     assert (rebuilt(V).prior, rebuilt(V).posterior) == (V.prior, V.posterior)
 
 
+@given(
+    strategies.gaussians()
+    | strategies.gammas()
+    | strategies.samples()
+    | strategies.power_densities(1, 2)
+    | strategies.exponential_densities(1, 2)
+)
+def test_measures_are_written_as_python(measure):
+    code, namespace = source_code(measure), {}
+    exec(code, namespace)
+    assert namespace["instance"] == measure
+    assert "pickle" not in code
+
+
 def test_what_cannot_be_written_is_said_so():
     class Local(NamedTuple):
         n: int
