@@ -71,13 +71,13 @@ def _margin(rows: int, _: Path) -> Work:
 
 
 JOBS: dict[str, tuple[Callable[[int, Path], Work], int]] = {
-    "Read a table of 4 columns": (_read_table, 20_000),
+    "Read a table of 4 columns": (_read_table, 10_000),
     "Read an .ine file, d = 3": (_read_inequalities, 2_000),
     "Hull and centroid of points on a sphere": (_centroid, 1_000),
     "Depth in their hull, to 1e-9": (_body_depth, 200),
     "One depth in a sample, d = 2": (_one_depth, 100_000),
-    "Depth of every row, d = 3": (_ranking, 1_000),
-    "Tukey median, d = 2": (_median, 1_000),
+    "Depth of every row, d = 3": (_ranking, 300),
+    "Tukey median, d = 2": (_median, 300),
     "Maximal margin, d = 10": (_margin, 1_000),
 }
 

@@ -6,7 +6,7 @@ import json
 import os
 import re
 import sys
-import time
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
@@ -31,6 +31,7 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 JSON_VERSION = 1
 COMPILING = "compiling for this machine, which can take a minute; it is cached where possible"
 _QUIET_SECONDS = 0.5
+_REDRAW_SECONDS = 0.1
 
 
 class ExitCode(IntEnum):
@@ -120,34 +121,50 @@ def _announcing_compilation() -> Iterator[None]:
         progress.on_compile.reset(token)
 
 
+class _Display:
+    """The latest report. A thread draws it, so the clock runs even while nothing is reported."""
+
+    def __init__(self) -> None:
+        self._latest: tuple[str, int | None, int | None] = ("working", None, None)
+        self._finished = threading.Event()
+        self._drawer = threading.Thread(target=self._draw, daemon=True)
+        self._drawer.start()
+
+    def note(self, task: str, done: int, total: int | None) -> None:
+        self._latest = (task, done, total)
+
+    def erase(self) -> None:
+        self._finished.set()
+        self._drawer.join()
+
+    def _draw(self) -> None:
+        console = Console(stderr=True)
+        if not console.is_terminal:
+            return
+        columns = (TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn())
+        bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
+        row = bar.add_task("", total=None)
+        if self._finished.wait(_QUIET_SECONDS):
+            return
+        with bar:
+            while not self._finished.wait(_REDRAW_SECONDS):
+                task, done, total = self._latest
+                counts = "" if done is None else f": {done:,}"
+                counts += "" if total is None else f" of {total:,}"
+                bar.tasks[0].total = total
+                bar.update(row, description=task + counts, completed=done)
+
+
 @contextmanager
 def showing_progress() -> Iterator[None]:
     """Wrap a command's work: draw its progress on a terminal once it proves slow; heed Ctrl-C."""
-    console = Console(stderr=True)
-    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn())
-    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
-    task = bar.add_task("", total=None)
-    next_draw = time.monotonic() + _QUIET_SECONDS
-
-    def draw(description: str, done: int, total: int | None) -> None:
-        nonlocal next_draw
-        if time.monotonic() >= next_draw:
-            next_draw = time.monotonic() + 0.1
-            bar.tasks[0].total = total
-            counts = f"{done:,}" if total is None else f"{done:,} of {total:,}"
-            bar.update(task, description=f"{description}: {counts}", completed=done)
-            bar.start()
-
-    def erase() -> None:
-        if console.is_terminal:
-            bar.stop()
-
+    display = _Display()
     try:
         with (
-            prompt_interrupts(erase),
+            prompt_interrupts(display.erase),
             _announcing_compilation(),
-            progress.listening(draw if console.is_terminal else None),
+            progress.listening(display.note),
         ):
             yield
     finally:
-        erase()
+        display.erase()

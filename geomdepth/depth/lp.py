@@ -19,7 +19,6 @@ from geomdepth.errors import InputError
 from geomdepth.optimize.hull import HullOracle, Mask, Separator
 
 _LARGEST_MACHINE_TOTAL = 2**62
-_NODES_PER_REPORT = 64
 
 
 @dataclass(frozen=True)
@@ -105,8 +104,7 @@ class _Search:
                     return False
                 nodes += 1
                 stack.append(self._children(node))
-                if nodes % _NODES_PER_REPORT == 0:
-                    progress.report("depth by linear programming", nodes, max_nodes)
+                progress.report("depth by linear programming", nodes, max_nodes)
         return True
 
     def short_direction(self) -> IntVector:

@@ -21,6 +21,8 @@ PROGRAM = [sys.executable, "-m", "geomdepth"]
 NOTICE = f"note: {COMPILING}\n"
 # It stops within a second. The rest is for a busy machine; each job would run for minutes.
 PATIENCE = 10
+# A shell shows both as 130. Python chooses the second if Ctrl-C falls inside an import's eval.
+INTERRUPTED = (130, -signal.SIGINT)
 
 
 def sample(folder, rows, dim):
@@ -61,6 +63,7 @@ def screen_until(terminal, wanted=None):
         (2000, 7, ["depth", "--at", "centroid"], b"searching boxes"),
         (2000, 6, ["depth"], b"ranking points"),
         (200, 20, ["depth", "--at", "centroid"], b"linear programming"),
+        (2000, 12, ["depth"], b"ranking points"),
         (10, 7, ["depth", "--hull"], b"bounding cones"),
         (400, 4, ["median"], b"proving the region"),
     ],
@@ -72,7 +75,7 @@ def test_long_work_shows_progress_and_stops_on_ctrl_c(tmp_path, rows, dim, argum
         os.close(screen)
         assert task in screen_until(terminal, task)
         child.send_signal(signal.SIGINT)
-        assert child.wait(PATIENCE) == 130
+        assert child.wait(PATIENCE) in INTERRUPTED
     rest = screen_until(terminal)
     os.close(terminal)
     assert b"Traceback" not in rest
@@ -87,7 +90,8 @@ def test_ctrl_c_stops_the_compiler(tmp_path, rows, options):
         assert child.stderr.readline() == NOTICE
         time.sleep(0.5)
         child.send_signal(signal.SIGINT)
-        assert (child.wait(PATIENCE), child.stderr.read()) == (130, "")
+        assert child.wait(PATIENCE) in INTERRUPTED
+        assert child.stderr.read() == ""
 
 
 def test_ctrl_c_stops_a_kernel_that_the_library_runs():

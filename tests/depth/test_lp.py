@@ -132,7 +132,7 @@ def test_budget_and_progress():
     vectors, reports = normal_sample(8, 100, 0), []
     with progress.listening(lambda *report: reports.append(report)):
         assert least_weight(vectors, [1] * 100, max_nodes=70) is None
-    assert reports == [("depth by linear programming", 64, 70)]
+    assert reports == [("depth by linear programming", nodes, 70) for nodes in range(1, 71)]
 
 
 @pytest.mark.parametrize(("vectors", "weights"), [([], []), ([(0, 0)], [1]), ([(1, 0)], [0])])
