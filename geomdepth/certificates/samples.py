@@ -13,16 +13,18 @@ from flint import fmpz_mat
 
 from geomdepth import limits, progress
 from geomdepth.arithmetic.linalg import IntVector, integer_direction, rank, scaled_floats
-from geomdepth.certificates.checker import Box, Cell, first_cell
+from geomdepth.certificates.checker import MOST_BITS, Box, Cell, first_cell
 from geomdepth.certificates.encoding import Json, texts
 from geomdepth.depth.result import Depth
 from geomdepth.depth.sample.solver import _conditioning, least_exactly
 from geomdepth.errors import CertificateError
 from geomdepth.measures.empirical import Empirical
+from geomdepth.optimize.hull import HullOracle, Simplex
 from geomdepth.optimize.simplex import Infeasible, minimize
 
 _GROUPS_FIRST_FROM_DIMENSION = 6
 _FEWEST_BRANCHES = 8
+_THIN = 1e-4
 _WHITENING_ROUNDS, _WHITENING_BITS = 3, 10
 _FALSE = "the lower end is not true: a lighter halfspace exists"
 
@@ -57,7 +59,16 @@ def _outer_walls(box: Box) -> list[IntVector]:
     return walls
 
 
-def _packing(cell: Cell) -> tuple[list[Json], list[int]]:
+def _likely_group(oracle: HullOracle, usable: list[int], negative: frozenset[int]) -> list[int]:
+    """Some of the vectors with 0 in their hull, if any have. Compiled pivots find them quickly."""
+    subset, costs = np.zeros(len(oracle.units), bool), np.linspace(1e-4, 2e-4, len(oracle.units))
+    subset[usable] = True
+    costs[[i for i in usable if i not in negative]] += 1
+    answer = oracle.solve(subset, costs)
+    return list(answer.vertices) if isinstance(answer, Simplex) else []
+
+
+def _packing(cell: Cell, oracle: HullOracle | None) -> tuple[list[Json], list[int]]:
     """Groups, and the fewest vectors of which one must count; none if the groups are enough."""
     left, need = dict(cell.weights), cell.need
     walls = [(*wall, 0) for wall in _outer_walls(cell.box)]
@@ -66,6 +77,8 @@ def _packing(cell: Cell) -> tuple[list[Json], list[int]]:
     choices: list[list[int]] = []
     while need > 0:
         usable = [*sorted(cell.negative), *[i for i, weight in left.items() if weight]]
+        if oracle is not None and usable:
+            usable = _likely_group(oracle, usable, cell.negative)
         columns = [(*cell.vectors[i], max(map(abs, cell.vectors[i]))) for i in usable]
         costs = [column[-1] * (i in left) for i, column in zip(usable, columns, strict=True)]
         found = minimize(columns + walls, right, costs + [0] * len(walls)) if usable else None
@@ -86,13 +99,13 @@ def _packing(cell: Cell) -> tuple[list[Json], list[int]]:
     return groups, []
 
 
-def _by_groups(start: Cell, most_branches: int) -> list[Any] | None:
+def _by_groups(start: Cell, most_branches: int, oracle: HullOracle | None) -> list[Any] | None:
     """A subtree that only branches on signs, if it is small enough."""
     nodes: list[Any] = []
     cells, branches = [start], 0
     while cells:
         cell = cells.pop()
-        groups, choices = _packing(cell)
+        groups, choices = _packing(cell, oracle)
         if not choices:
             nodes.append(groups)
             continue
@@ -113,23 +126,37 @@ def _is_settled_in_span(cell: Cell) -> bool:
     return least_exactly(rows, list(cell.weights.values()), cell.need) is None
 
 
+def _halving_is_slow(cell: Cell, idle: int) -> bool:
+    """Vectors near one hyperplane stall a few boxes; near a smaller flat, ever more of them."""
+    dim = len(cell.box.centre)
+    if idle < dim or len(cell.weights) <= 4 * dim:
+        return idle >= dim
+    floats = np.array([scaled_floats(cell.vectors[i]) for i in cell.weights])
+    return bool(np.linalg.matrix_rank(floats, tol=_THIN) < dim - 1)
+
+
 def _next_nodes(cell: Cell, idle: int) -> tuple[list[Any], list[Cell]]:
     """Nodes for a cell in which ``idle`` halvings in a row decided nothing, and what they leave."""
     if cell.need <= 0:
         return [[]], []
     if sum(cell.weights.values()) < cell.need:
         raise CertificateError(_FALSE)
-    dim, count, is_root = len(cell.box.centre), len(cell.weights), all(cell.box.radii)
-    is_few = count <= dim + 2
-    if is_root and dim >= _GROUPS_FIRST_FROM_DIMENSION:
-        budget = 3**dim
+    dim, count, restarts = len(cell.box.centre), len(cell.weights), all(cell.box.radii)
+    is_few, oracle = count <= dim + 2, None
+    if restarts and dim >= _GROUPS_FIRST_FROM_DIMENSION:
+        budget, oracle = 3**dim, None if is_few else HullOracle(cell.vectors)
     elif idle and not is_few and _is_settled_in_span(cell):
-        budget, is_root = 0, True
-    else:
-        budget = _FEWEST_BRANCHES << idle if is_few or idle >= dim else 0
-    if budget and (nodes := _by_groups(cell, budget)):
+        budget, restarts = 0, True
+    elif max(map(abs, cell.box.centre)).bit_length() >= MOST_BITS:
+        budget = limits.NODES.value + 1
+    elif is_few or _halving_is_slow(cell, idle):
+        budget = _FEWEST_BRANCHES << idle
+    else:  # A short try now and then, in case the vectors part only in tiny boxes.
+        is_due = idle >= dim and idle.bit_count() == 1
+        budget = _FEWEST_BRANCHES * idle * dim // (count * cell.need) if is_due else 0
+    if budget and (nodes := _by_groups(cell, budget, oracle)):
         return nodes, []
-    if is_root:
+    if restarts:
         node = {"restart": _whitening(cell.in_span())}
         return [node], cell.step(node, "")
     axis = cell.box.radii.index(max(cell.box.radii))

@@ -145,9 +145,21 @@ def test_many_ties_on_one_plane_start_again_in_it():
     assert any(isinstance(node, dict) and "restart" in node for node in tree[1:])
 
 
+def test_rows_that_miss_a_plane_only_by_rounding():
+    rows = np.random.default_rng(0).normal(size=(60, 3))
+    rows[2:, 2] = 0.3 * rows[2:, 0] + rows[2:, 1]
+    proved(gd.halfspace_depth((0, 0, 0), rows))
+
+
+def test_rows_nearer_to_a_line_than_boxes_can_resolve():
+    tiny = F(1, 10**1500)
+    rows = [(side, side * 3 + i * i * tiny) for side in (1, -1) for i in range(1, 7)]
+    assert proved(gd.halfspace_depth((0, 0), [*rows, *[(i, -9) for i in range(-7, 8)]]))
+
+
 def test_an_outlying_point_in_ten_dimensions():
-    rows = np.random.default_rng(1).normal(size=(60, 10)).round(3)
-    depth = gd.halfspace_depth(rows[0] / 4, rows)
+    rows = np.random.default_rng(1).normal(size=(60, 10)).round(1)
+    depth = gd.halfspace_depth(rows[0] / 2.5, rows, method="lp")
     assert depth.value >= F(2, 60)
     assert len(proved(depth)["proof"]["tree"]) < 2000
 

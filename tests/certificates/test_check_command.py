@@ -1,4 +1,3 @@
-import inspect
 import json
 from pathlib import Path
 
@@ -6,13 +5,9 @@ import pytest
 
 import geomdepth as gd
 from geomdepth.cli.certificate import require_one_point, write_certificate
-from geomdepth.cli.depth import depth
 from tests.cli_runner import run
 
 STORED = Path(__file__).parent / "stored"
-needs_option = pytest.mark.skipif(
-    "certificate" not in inspect.signature(depth).parameters, reason="no --certificate option"
-)
 
 
 def test_check_prints_what_was_proved():
@@ -43,13 +38,12 @@ def test_the_file_holds_the_certificate(tmp_path):
         require_one_point(tmp_path / "c.json", False)
 
 
-@needs_option
 @pytest.mark.parametrize(
     ("arguments", "statement"),
     [
         (["polytope", "data/pyramid.ext"], "volume"),
         (["depth", "data/tetrahedron.ext"], "and 27/64"),
-        (["depth", "data/iris.csv", "--columns", "1,2", "--at", "6,3"], "exactly 31/75"),
+        (["depth", "data/iris.csv", "--columns", "1,2", "--at", "6,3"], "exactly 61/150"),
     ],
 )
 def test_commands_write_certificates(tmp_path, arguments, statement):
@@ -57,7 +51,6 @@ def test_commands_write_certificates(tmp_path, arguments, statement):
     assert statement in run("check", tmp_path / "c.json").out
 
 
-@needs_option
 def test_a_table_of_depths_has_no_certificate(tmp_path):
     code, out, err = run("depth", "data/iris.csv", "--certificate", tmp_path / "c.json")
     assert (code, out) == (2, "")

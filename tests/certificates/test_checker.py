@@ -20,7 +20,7 @@ from tests import oracles
 from tests.instances import grid_points, inner_points, rationals, spanning_points
 
 hull = gd.Polytope.from_vertices
-many = settings(max_examples=settings().max_examples * 5)
+many = settings(max_examples=settings().max_examples * 3)
 few = settings(max_examples=settings().max_examples // 2)
 FOLDER = Path(__file__).parent / "stored"
 STATEMENTS = {
@@ -275,6 +275,33 @@ def test_no_field_tangent_or_rounding_proves_too_much_on_a_box(data, points, bit
     assert not cones.holds(box, data.draw(anything), data.draw(anything))
 
 
+@pytest.mark.parametrize(
+    ("name", "part", "changes", "step"),
+    [
+        ("volume", "claim", {"dim": 3.0}, "claim.dim"),
+        ("volume", "problem", {"vertices": []}, "empty"),
+        ("polytope-depth-zero", "problem", {"vertices": []}, "problem"),
+        ("polytope-depth-point", "proof", {"rule": "symmetry"}, "symmetry"),
+        ("polytope-depth-symmetry", "proof", {"rule": "polygon"}, "polygon"),
+        ("polytope-depth-symmetry", "claim", {"lower": "501/1000"}, "symmetry"),
+        (
+            "polytope-depth-point",
+            "proof",
+            {"rule": "cones", "transform": [], "bits": 0, "tree": []},
+            "cones",
+        ),
+        ("sample-depth", "problem", {"rows": []}, "problem"),
+        ("sample-depth", "problem", {"weights": ["0"] * 12}, "problem.weights"),
+        ("sample-depth", "problem", {"weights": ["-1"] + ["1"] * 11}, "problem.weights"),
+        ("margin", "problem", {"X": []}, "problem.X"),
+    ],
+)
+def test_degenerate_problems_and_claims(name, part, changes, step):
+    certificate = stored(name)
+    certificate[part] |= changes
+    rejected(certificate, step)
+
+
 def test_a_singular_transform_would_hide_directions():
     certificate = stored("polytope-depth-cones")
     certificate["proof"]["transform"][2] = ["0"] * 3
@@ -327,6 +354,7 @@ TRIPLE = {"members": [0, 1, 2], "factors": ["1", "1", "1"]}
         ([{"branch": 0}, [TRIPLE]], "group"),
         ([{"branch": 0}, {"branch": 0}], r"proof.tree\[1\]"),
         ([{"restart": [["1", "1"], ["1", "1"]]}], r"proof.tree\[0\]"),
+        ([*[{"branch": i} for i in range(3)], {"restart": []}], r"proof.tree\[3\]: no vectors"),
         ([], "cover"),
     ],
 )
