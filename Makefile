@@ -27,7 +27,7 @@ bench: $(VENV)/.dev
 $(VENV)/.installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("geomdepth needs Python 3.11 or later: try make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
-	$(PIP) install --editable .
+	$(PIP) install --editable '.[plot]'
 	@$(BIN)/python .ci/system.py cddlib
 	@touch $@
 

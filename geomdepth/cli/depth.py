@@ -12,6 +12,7 @@ import typer
 
 from geomdepth import progress
 from geomdepth.arithmetic.conversion import Vector, as_vector
+from geomdepth.cli.certificate import CertificateOption, require_one_point, write_certificate
 from geomdepth.cli.describe import Describer, count_json, depth_json
 from geomdepth.cli.inputs import (
     ColumnsOption,
@@ -19,6 +20,7 @@ from geomdepth.cli.inputs import (
     FullOption,
     HullOption,
     Source,
+    check_outputs,
     tolerance,
 )
 from geomdepth.cli.output import (
@@ -124,6 +126,7 @@ def depth(
         str, typer.Option(help="auto; directions or lp for a sample; rational for a polytope.")
     ] = "auto",
     full: FullOption = False,
+    certificate: CertificateOption = None,
     plot: PlotOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -132,6 +135,7 @@ def depth(
         raise InputError("give --at or --queries, not both")
     width, say = tolerance(tol), Describer(full)
     check_plot(plot)
+    check_outputs([certificate, plot], [file, queries])
     with showing_progress():
         source = Source(file, columns)
         if plot is not None:
@@ -145,6 +149,7 @@ def depth(
         table = data if rows and at is None else None
         if queries is not None:
             table = _read_queries(queries, data, measure.ambient_dim)
+        require_one_point(certificate, table is None)
         counts, depths = None, []
         if table is None:
             point = measure.centroid
@@ -157,6 +162,7 @@ def depth(
             counts = depth_counts(measure if table is data else table.rows, measure, method)
     if table is None:
         _print_one(depths[0], rows, say, as_json)
+        write_certificate(certificate, depths[0])
     elif counts is not None and rows:
         _print_counts(table, counts, rows, say, as_json)
     else:

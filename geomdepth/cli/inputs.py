@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +12,7 @@ import typer
 from geomdepth.arithmetic.conversion import as_positive
 from geomdepth.errors import InputError
 from geomdepth.io.cdd import SUFFIXES, _parse, _polytope
-from geomdepth.io.files import read_text
+from geomdepth.io.files import check_writable, read_text
 from geomdepth.io.tables import PointTable, read_table
 from geomdepth.plot.canvas import axis_names, check_dimension
 from geomdepth.polytope import Polytope
@@ -63,6 +64,16 @@ class Source:
         else:
             most, subject = (3, "a polytope") if hull else (2, "a sample")
             check_dimension(len(self.names), most, subject, "; choose some, as in --columns 1,2")
+
+
+def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:
+    """Fail before the work starts if an output cannot be written, or would replace another file."""
+    in_use = [path.resolve() for path in inputs if path is not None]
+    for path in filter(None, outputs):
+        if path.resolve() in in_use:
+            raise InputError(f"{path} is named twice, and writing it would lose the other")
+        check_writable(path)
+        in_use.append(path.resolve())
 
 
 def tolerance(text: str) -> Fraction:

@@ -6,8 +6,16 @@ from typing import Annotated
 
 import typer
 
+from geomdepth.cli.certificate import CertificateOption, write_certificate
 from geomdepth.cli.describe import Describer, depth_json, polytope_json
-from geomdepth.cli.inputs import ColumnsOption, FileArgument, FullOption, Source, tolerance
+from geomdepth.cli.inputs import (
+    ColumnsOption,
+    FileArgument,
+    FullOption,
+    Source,
+    check_outputs,
+    tolerance,
+)
 from geomdepth.cli.output import (
     Field,
     JsonOption,
@@ -29,12 +37,14 @@ def polytope(
     tol: Annotated[str, typer.Option(help="The width of the depth's enclosure.")] = "1e-9",
     engine: Annotated[str, typer.Option(help="auto, cddlib or builtin.")] = "auto",
     full: FullOption = False,
+    certificate: CertificateOption = None,
     plot: PlotOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Vertices, facets, volume and centroid; up to dimension 4, the centroid's depth too."""
     width, depth = tolerance(tol), None
     check_plot(plot)
+    check_outputs([certificate, plot], [file])
     with showing_progress():
         source = Source(file, columns)
         if plot is not None:
@@ -60,6 +70,7 @@ def polytope(
         if depth is not None:
             fields += [("depth", say.depth(depth)), ("witness", say.halfspace(depth.halfspace))]
         print_fields(fields)
+    write_certificate(certificate, body)
     if plot is not None:
         with saved_axes(plot, body.ambient_dim) as ax:
             bodies.polytope(body, names=source.names, ax=ax)

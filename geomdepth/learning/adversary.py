@@ -63,6 +63,8 @@ def _crosscuts(space: VersionSpace) -> list[Vector]:
     spokes.sort(key=lambda spoke: -spoke[0])
     cuts = [_unit(centre, _DETAIL)] if any(centre) else []
     for sine_squared, across in spokes[:_WIDEST_DIRECTIONS]:
+        if sine_squared < spokes[0][0] / _DETAIL**4:
+            break  # The edge is the centroid's own direction, and only rounding sets it apart.
         thinness = 1 << (math.ceil(1 / sine_squared).bit_length() // 2)
         grid = _DETAIL * thinness
         cuts.append(x := _unit(across, grid))
