@@ -21,7 +21,7 @@ lint: $(VENV)/.dev
 bench: $(VENV)/.dev
 	@Rscript -e 'library(ddalpha)' >/dev/null 2>&1 || $(BIN)/python .ci/system.py ddalpha
 	$(PIP) install --editable '.[bench]'
-	for name in polytopes polytope_depth sample_depth online estimator certificates scale; do \
+	for name in polytopes polytope_depth sample_depth online estimator certificates scale campaign; do \
 		OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.$$name || exit 1; done
 
 $(VENV)/.installed: pyproject.toml

@@ -11,15 +11,11 @@ from typing import Any
 import numpy as np
 
 import geomdepth as gd
+from benchmarks.inputs import on_sphere
 from benchmarks.timing import print_table, timed
 from geomdepth.certificates.encoding import to_text
 
 Case = tuple[str, Callable[[], Any]]
-
-
-def _on_sphere(count: int, dim: int) -> np.ndarray:
-    points = np.random.default_rng(0).normal(size=(count, dim))
-    return points / np.linalg.norm(points, axis=1, keepdims=True)
 
 
 def _measured(points: Any) -> gd.Polytope:
@@ -30,10 +26,10 @@ def _measured(points: Any) -> gd.Polytope:
 
 def _cases() -> Iterator[Case]:
     for count, dim in [(20, 3), (100, 3), (200, 2), (10, 4)]:
-        body = _measured(_on_sphere(count, dim))
+        body = _measured(on_sphere(count, dim))
         name = f"depth to 1e-9, {count} vertices, d={dim}"
         yield name, partial(gd.halfspace_depth, body.centroid, body)
-    yield "volume, 200 vertices, d=3", partial(_measured, _on_sphere(200, 3))
+    yield "volume, 200 vertices, d=3", partial(_measured, on_sphere(200, 3))
     yield "volume, cube, d=6", partial(_measured, list(product((0, 1), repeat=6)))
     for count, dim in [(10_000, 2), (1000, 3), (300, 4), (100, 5)]:
         rows = np.random.default_rng(0).normal(size=(count, dim))

@@ -11,14 +11,10 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 import geomdepth as gd
+from benchmarks.inputs import on_sphere
 from benchmarks.timing import print_table, timed
 
 SEEDS = range(5)
-
-
-def on_sphere(count: int, dim: int, seed: int) -> np.ndarray:
-    points = np.random.default_rng(seed).normal(size=(count, dim))
-    return points / np.linalg.norm(points, axis=1)[:, None]
 
 
 def monte_carlo(

@@ -19,6 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 import geomdepth as gd
+from benchmarks.inputs import on_sphere
 from benchmarks.timing import print_table, timed
 
 SAGE_SECONDS = 15
@@ -45,9 +46,7 @@ class Case(NamedTuple):
 
 
 def _near_sphere(count: int, dim: int) -> Case:
-    points = np.random.default_rng(dim).normal(size=(count, dim))
-    points *= 1000 / np.linalg.norm(points, axis=1)[:, None]
-    rows = np.rint(points).astype(int).tolist()
+    rows = np.rint(1000 * on_sphere(count, dim, seed=dim)).astype(int).tolist()
     return Case(f"{count:,} points near a sphere, d = {dim}", "vertices", rows)
 
 

@@ -26,7 +26,9 @@ def _iris() -> np.ndarray:
 
 def _compare(name: str, points: np.ndarray, queries: np.ndarray, for_peer: int) -> Row:
     """Mean times for one query. Ours include preparing the sample; the peer does the first few."""
-    seconds, counts = timed(partial(gd.depth_counts, queries, points, threads=1), repeats=3)
+    work = partial(gd.depth_counts, queries, points, threads=1)
+    first, _ = timed(work, repeats=2)
+    seconds, counts = timed(work, repeats=1 + int(0.3 / first))  # As long as the peer is given.
     sample = gd.Empirical(points)
     alone = [timed(partial(gd.depth_counts, q[None], sample, threads=1), 2)[0] for q in queries]
     peer_seconds, method, peer_counts = ddalpha.depth_counts(queries[:for_peer], points)
@@ -55,10 +57,10 @@ def _weak_pruning() -> Iterator[Row]:
 
 
 def _threads() -> Iterator[Row]:
-    for dim, count in [(2, 10_000), (3, 3_000), (4, 1_000)]:
+    for dim, count in [(2, 10_000), (3, 1_000), (4, 1_000)]:
         points = normal(count, dim)
         one, two = (
-            timed(partial(gd.depth_counts, points, points, threads=n), 5)[0] for n in (1, 2)
+            timed(partial(gd.depth_counts, points, points, threads=n), 3)[0] for n in (1, 2)
         )
         yield [f"d = {dim}, n = {count:,}", one, two, one / two]
 

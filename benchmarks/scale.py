@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 
 import geomdepth as gd
+from benchmarks.inputs import on_sphere
 from benchmarks.timing import peak_megabytes, print_table, timed
 
 Work = Callable[[], object]
@@ -26,11 +27,6 @@ _WARM_UP_SIZE = 400  # Smaller samples would not load the kernels.
 
 def _normal(rows: int, dim: int) -> np.ndarray:
     return np.random.default_rng(0).normal(size=(rows, dim)).round(6)
-
-
-def _on_sphere(rows: int) -> np.ndarray:
-    points = _normal(rows, 3)
-    return (points / np.linalg.norm(points, axis=1, keepdims=True)).round(6)
 
 
 def _read_table(rows: int, folder: Path) -> Work:
@@ -45,11 +41,13 @@ def _read_inequalities(rows: int, folder: Path) -> Work:
 
 
 def _centroid(rows: int, _: Path) -> Work:
-    return lambda: gd.Polytope.from_vertices(_on_sphere(rows)).centroid
+    return lambda: gd.Polytope.from_vertices(on_sphere(rows, 3).round(6)).centroid
 
 
 def _body_depth(rows: int, _: Path) -> Work:
-    return partial(gd.halfspace_depth, (0.1, 0.1, 0.1), gd.Polytope.from_vertices(_on_sphere(rows)))
+    return partial(
+        gd.halfspace_depth, (0.1, 0.1, 0.1), gd.Polytope.from_vertices(on_sphere(rows, 3).round(6))
+    )
 
 
 def _one_depth(rows: int, _: Path) -> Work:

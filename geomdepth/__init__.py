@@ -6,82 +6,101 @@
 Fraction(4, 9)
 """
 
-from geomdepth.arithmetic.conversion import exact
-from geomdepth.arithmetic.enclosure import Enclosure
-from geomdepth.certificates import certify, check
-from geomdepth.depth.bagplot import Bagplot, bagplot
-from geomdepth.depth.bounds import centroid_depth_bound
-from geomdepth.depth.dispatch import halfspace_depth
-from geomdepth.depth.floating import FloatingBody, floating_body
-from geomdepth.depth.median import tukey_median
-from geomdepth.depth.regions import depth_region
-from geomdepth.depth.result import Depth, Median
-from geomdepth.depth.sample import depth_counts
-from geomdepth.errors import (
-    CertificateError,
-    EmptyError,
-    GeomDepthError,
-    GeomDepthWarning,
-    InputError,
-    LimitError,
-    NotSeparableError,
-    UnboundedError,
-    UndecidedError,
-)
-from geomdepth.io.cdd import read_polytope, write_polytope
-from geomdepth.io.tables import read_points
-from geomdepth.learning.concepts import ConceptClass, bayes_depth
-from geomdepth.learning.margin import MaxMargin, max_margin
-from geomdepth.learning.version_space import VersionSpace
-from geomdepth.measures import ExponentialDensity, Gamma, Gaussian, LatticeSum, PowerDensity
-from geomdepth.measures.empirical import Empirical
-from geomdepth.measures.measure import Measure
-from geomdepth.measures.uniform import Uniform
-from geomdepth.polytope import Halfspace, Polytope
+import threading
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from geomdepth.arithmetic.conversion import exact as exact
+    from geomdepth.arithmetic.enclosure import Enclosure as Enclosure
+    from geomdepth.certificates import certify as certify
+    from geomdepth.certificates import check as check
+    from geomdepth.depth.bagplot import Bagplot as Bagplot
+    from geomdepth.depth.bagplot import bagplot as bagplot
+    from geomdepth.depth.bounds import centroid_depth_bound as centroid_depth_bound
+    from geomdepth.depth.dispatch import halfspace_depth as halfspace_depth
+    from geomdepth.depth.floating import FloatingBody as FloatingBody
+    from geomdepth.depth.floating import floating_body as floating_body
+    from geomdepth.depth.median import tukey_median as tukey_median
+    from geomdepth.depth.regions import depth_region as depth_region
+    from geomdepth.depth.result import Depth as Depth
+    from geomdepth.depth.result import Median as Median
+    from geomdepth.depth.sample import depth_counts as depth_counts
+    from geomdepth.display import show as show
+    from geomdepth.errors import CertificateError as CertificateError
+    from geomdepth.errors import EmptyError as EmptyError
+    from geomdepth.errors import GeomDepthError as GeomDepthError
+    from geomdepth.errors import GeomDepthWarning as GeomDepthWarning
+    from geomdepth.errors import InputError as InputError
+    from geomdepth.errors import LimitError as LimitError
+    from geomdepth.errors import NotSeparableError as NotSeparableError
+    from geomdepth.errors import UnboundedError as UnboundedError
+    from geomdepth.errors import UndecidedError as UndecidedError
+    from geomdepth.io.cdd import read_polytope as read_polytope
+    from geomdepth.io.cdd import write_polytope as write_polytope
+    from geomdepth.io.tables import read_points as read_points
+    from geomdepth.learning.concepts import ConceptClass as ConceptClass
+    from geomdepth.learning.concepts import bayes_depth as bayes_depth
+    from geomdepth.learning.margin import MaxMargin as MaxMargin
+    from geomdepth.learning.margin import max_margin as max_margin
+    from geomdepth.learning.version_space import VersionSpace as VersionSpace
+    from geomdepth.measures import ExponentialDensity as ExponentialDensity
+    from geomdepth.measures import Gamma as Gamma
+    from geomdepth.measures import Gaussian as Gaussian
+    from geomdepth.measures import LatticeSum as LatticeSum
+    from geomdepth.measures import PowerDensity as PowerDensity
+    from geomdepth.measures.empirical import Empirical as Empirical
+    from geomdepth.measures.measure import Measure as Measure
+    from geomdepth.measures.uniform import Uniform as Uniform
+    from geomdepth.polytope import Halfspace as Halfspace
+    from geomdepth.polytope import Polytope as Polytope
 
 __version__ = "0.1.0"
 
-__all__ = [
-    "Bagplot",
-    "CertificateError",
-    "ConceptClass",
-    "Depth",
-    "Empirical",
-    "EmptyError",
-    "Enclosure",
-    "ExponentialDensity",
-    "FloatingBody",
-    "Gamma",
-    "Gaussian",
-    "GeomDepthError",
-    "GeomDepthWarning",
-    "Halfspace",
-    "InputError",
-    "LatticeSum",
-    "LimitError",
-    "MaxMargin",
-    "Measure",
-    "Median",
-    "NotSeparableError",
-    "Polytope",
-    "PowerDensity",
-    "UnboundedError",
-    "UndecidedError",
-    "Uniform",
-    "VersionSpace",
-    "bagplot",
-    "bayes_depth",
-    "centroid_depth_bound",
-    "certify",
-    "check",
-    "depth_counts",
-    "depth_region",
-    "exact",
-    "floating_body",
-    "halfspace_depth",
-    "max_margin",
-    "read_points",
-    "read_polytope",
-    "tukey_median",
-    "write_polytope",
-]
+# Each name loads on first use, so that importing the package costs next to nothing.
+_NAMES_IN = {
+    "arithmetic.conversion": "exact",
+    "arithmetic.enclosure": "Enclosure",
+    "certificates": "certify check",
+    "depth.bagplot": "Bagplot bagplot",
+    "depth.bounds": "centroid_depth_bound",
+    "depth.dispatch": "halfspace_depth",
+    "depth.floating": "FloatingBody floating_body",
+    "depth.median": "tukey_median",
+    "depth.regions": "depth_region",
+    "depth.result": "Depth Median",
+    "depth.sample": "depth_counts",
+    "display": "show",
+    "errors": "CertificateError EmptyError GeomDepthError GeomDepthWarning InputError "
+    "LimitError NotSeparableError UnboundedError UndecidedError",
+    "io.cdd": "read_polytope write_polytope",
+    "io.tables": "read_points",
+    "learning.concepts": "ConceptClass bayes_depth",
+    "learning.margin": "MaxMargin max_margin",
+    "learning.version_space": "VersionSpace",
+    "measures": "ExponentialDensity Gamma Gaussian LatticeSum PowerDensity",
+    "measures.empirical": "Empirical",
+    "measures.measure": "Measure",
+    "measures.uniform": "Uniform",
+    "polytope": "Halfspace Polytope",
+}
+_HOME = {name: module for module, names in _NAMES_IN.items() for name in names.split()}
+_SUBPACKAGES = ("learning", "plot", "strategies")
+# Two threads that start importing the same packages from different ends could deadlock.
+_LOADING = threading.RLock()
+
+__all__ = sorted(_HOME)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *_SUBPACKAGES, "__version__"]
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOME and name not in _SUBPACKAGES:
+            raise AttributeError(f"module 'geomdepth' has no attribute {name!r}")
+        with _LOADING:
+            module = import_module(f"geomdepth.{_HOME.get(name, name)}")
+        return globals().setdefault(name, getattr(module, name) if name in _HOME else module)

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from geomdepth import Enclosure
 from geomdepth.arithmetic.text import decimal_text, short_text
-from geomdepth.cli.output import printable
+from geomdepth.cli.output import print_lines, printable
 from proofs_checks.claim import Claim
 from proofs_checks.findings import Sighting
 from proofs_checks.outcome import VERDICTS
@@ -122,10 +122,11 @@ def _lines(results: Sequence[Result]) -> Iterator[str]:
 
 
 def print_results(results: Sequence[Result]) -> None:
-    print(printable("\n".join(_lines(results))))
+    print_lines(map(printable, _lines(results)))
 
 
 def print_list(claims: Sequence[Claim]) -> None:
     width = max(len(claim.id) for claim in claims) + 2
     for claim in claims:
-        print(printable(_wrapped(claim.statement, claim.id.ljust(width), " " * width) or claim.id))
+        text = _wrapped(claim.statement, claim.id.ljust(width), " " * width)
+        print_lines([printable(text or claim.id)])

@@ -12,6 +12,8 @@ from geomdepth.arithmetic.conversion import as_integer, as_number
 from geomdepth.arithmetic.text import decimal_text, short_text
 from geomdepth.errors import InputError, UndecidedError
 
+_MOST_DIGITS, _DIGITS_WHEN_TIGHT = 25, 16
+
 
 def _binary(operation: Callable[[Enclosure, Enclosure], Any]) -> Callable[[Enclosure, Any], Any]:
     """Let ``operation`` take a plain number too, and decline anything else."""
@@ -105,7 +107,8 @@ class Enclosure:
             return short_text(self.lower)
         # Enough digits to tell the ends apart, rounded outward so that the text is still true.
         ratio = max(abs(self.lower), abs(self.upper)) / self.width
-        digits = min(max(int(math.log10(math.ceil(ratio))) + 3, 6), 60)
+        digits = max(int(math.log10(math.ceil(ratio))) + 3, 6)
+        digits = digits if digits <= _MOST_DIGITS else _DIGITS_WHEN_TIGHT
         lower = decimal_text(self.lower, digits, "down")
         return f"[{lower}, {decimal_text(self.upper, digits, 'up')}]"
 

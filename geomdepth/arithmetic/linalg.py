@@ -20,6 +20,10 @@ def dot(a: Iterable[Any], b: Iterable[Any]) -> Any:
     return sum(map(mul, a, b))
 
 
+def negated(vector: Sequence[int]) -> IntVector:
+    return tuple([-entry for entry in vector])
+
+
 def primitive(vector: Sequence[int]) -> IntVector:
     """The integer vector divided by the gcd of its entries."""
     divisor = math.gcd(*vector)
@@ -100,6 +104,14 @@ def nullspace(rows: Sequence[Sequence[int]], width: int) -> list[IntVector]:
                 vector[pivot] = -row[free] * (scale // row[pivot])
             vectors.append(primitive(vector))
     return vectors
+
+
+def away_from(equations: Iterable[IntVector], x: Sequence[Rational]) -> IntVector | None:
+    """A direction from x away from the flat ``row . (1, y) = 0``; ``None`` if x is on it."""
+    for row in equations:
+        if side := dot(row, (1, *x)):
+            return row[1:] if side > 0 else negated(row[1:])
+    return None
 
 
 def rational_matrix(rows: Sequence[Sequence[Rational]]) -> fmpq_mat:

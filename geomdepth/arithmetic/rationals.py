@@ -19,11 +19,6 @@ def to_fraction(value: fmpq) -> Fraction:
     return result
 
 
-def to_float(value: fmpq) -> float:
-    """The nearest float."""
-    return int(value.p) / int(value.q)
-
-
 def balanced_sum(terms: Iterable[fmpq]) -> fmpq:
     """The sum, added in pairs so that long denominators meet only near the end."""
     level = list(terms)

@@ -16,6 +16,7 @@ _RATIO = re.compile(r"([+-]?)([0-9]+)\s*/\s*([0-9]+)")
 _DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?)([0-9]+))?")
 _NOT_FINITE = re.compile(r"[+-]?(s?nan|inf|infinity)", re.IGNORECASE)
 _ALWAYS_ALLOWED_DIGITS = 400
+_MOST_ENTRIES = 24
 _LONGEST_SHOWN_IN_FULL = 10**24
 
 
@@ -98,5 +99,8 @@ def short_text(value: Fraction | int) -> str:
 
 
 def vector_text(vector: Iterable[Fraction | int]) -> str:
-    """A point or direction, each entry as ``short_text``."""
-    return "(" + ", ".join(map(short_text, vector)) + ")"
+    """A point or direction, each entry as ``short_text``; a very long one is cut short."""
+    entries = list(vector)
+    shown = entries if len(entries) <= _MOST_ENTRIES else entries[: _MOST_ENTRIES // 2]
+    rest = [f"... and {len(entries) - len(shown):,} more"] * (shown is not entries)
+    return "(" + ", ".join([*map(short_text, shown), *rest]) + ")"

@@ -19,7 +19,14 @@ from geomdepth.arithmetic.balls import enclose
 from geomdepth.arithmetic.conversion import Rows
 from geomdepth.arithmetic.enclosure import Enclosure, as_enclosure
 from geomdepth.arithmetic.text import decimal_text, parse_rational, quoted, short_text
-from geomdepth.cli.output import JsonOption, number_text, print_fields, print_json, showing_progress
+from geomdepth.cli.output import (
+    JsonOption,
+    number_text,
+    print_fields,
+    print_json,
+    print_lines,
+    showing_progress,
+)
 from geomdepth.cli.pictures import PlotOption, check_plot, saved_figure
 from geomdepth.errors import EmptyError, GeomDepthWarning, InputError, LimitError
 from geomdepth.io.tables import read_table
@@ -252,7 +259,7 @@ def bayes_point(
         print_json({"kind": kind, "features": names, "hypotheses": results})
     else:
         for i, result in enumerate(results):
-            print(end="\n" if i else "")
+            print_lines([""] if i else [])
             _print(result, names)
     if plot is not None:
         rows = tuple((*row, Fraction(1)) for row in table.rows) if intercept else table.rows

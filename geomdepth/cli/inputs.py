@@ -11,7 +11,7 @@ import typer
 
 from geomdepth.arithmetic.conversion import as_positive
 from geomdepth.errors import InputError
-from geomdepth.io.cdd import SUFFIXES, _parse, _polytope
+from geomdepth.io import cdd
 from geomdepth.io.files import check_writable, read_text
 from geomdepth.io.tables import PointTable, read_table
 from geomdepth.plot.canvas import axis_names, check_dimension
@@ -34,7 +34,7 @@ FullOption = Annotated[
 
 
 def is_polytope_file(path: Path) -> bool:
-    return path.suffix.lower() in SUFFIXES
+    return path.suffix.lower() in cdd.SUFFIXES
 
 
 class Source:
@@ -48,7 +48,7 @@ class Source:
         elif columns is not None:
             raise InputError(f"--columns applies to tables, and {path} is a polytope file")
         else:
-            self._contents = _parse(read_text(path), str(path))
+            self._contents = cdd.parse(read_text(path), str(path))
             self.names = axis_names(None, self._contents.width - 1)
 
     def body(self, engine: str = "auto") -> Polytope:
@@ -56,7 +56,7 @@ class Source:
         if self.table is not None:
             return Polytope.from_vertices(self.table.rows, engine)
         check_engine(engine)
-        return _polytope(self._contents, engine)
+        return cdd.build(self._contents, engine)
 
     def check_drawable(self, hull: bool) -> None:
         if self.table is None:

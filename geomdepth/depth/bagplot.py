@@ -30,7 +30,9 @@ class Bagplot:
     outliers: tuple[int, ...]
 
     def __repr__(self) -> str:
-        return f"<Bagplot: median {vector_text(self.median)}, outliers {list(self.outliers)}>"
+        return (
+            f"<Bagplot: median {vector_text(self.median)}, outliers {vector_text(self.outliers)}>"
+        )
 
 
 def _along(start: Vector, end: Vector, share: Fraction) -> Vector:
@@ -78,7 +80,7 @@ def bagplot(points: Any, factor: Any = 3) -> Bagplot:
     The result does not depend on the order of rows or columns, or on any affine change of units.
 
     >>> bagplot([(x, y) for x in range(5) for y in range(5)] + [(2, 40), (2, -36)])
-    <Bagplot: median (2, 2), outliers [25, 26]>
+    <Bagplot: median (2, 2), outliers (25, 26)>
     """
     inflation = as_number(factor, "factor")
     if inflation < 1:

@@ -12,6 +12,7 @@ from geomdepth import progress
 from geomdepth.arithmetic.balls import from_ball, precision, to_ball
 from geomdepth.arithmetic.conversion import Vector, as_positive
 from geomdepth.arithmetic.linalg import IntVector, affine, dot
+from geomdepth.arithmetic.text import short_text
 from geomdepth.depth.deepest import DEFAULT_TOL, Frame, on_grid, polytope_median
 from geomdepth.depth.profile import Profile, Profiles
 from geomdepth.depth.result import Depth, Goal, Median
@@ -30,13 +31,16 @@ _COARSE = Fraction(1, 1000)
 _NEWTON_STEPS = 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class FloatingBody:
     """Polytopes with ``inner <= {x : depth(x) >= level} <= outer`` as sets."""
 
     level: Fraction
     inner: Polytope
     outer: Polytope
+
+    def __repr__(self) -> str:
+        return f"<FloatingBody at level {short_text(self.level)}: {self.inner} within {self.outer}>"
 
 
 def floating_body(polytope: Polytope | Uniform, level: Any, tol: Any = 0.01) -> FloatingBody:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 
 from geomdepth.arithmetic.conversion import Vector
-from geomdepth.arithmetic.linalg import IntVector, dot, homogeneous
+from geomdepth.arithmetic.linalg import IntVector, away_from, dot, homogeneous, negated
 from geomdepth.depth.body.fan import Fan
 from geomdepth.depth.body.search import Bracket, least_mass
 from geomdepth.depth.polygon import polygon_depth
@@ -18,13 +18,8 @@ from geomdepth.polytope.chart import Chart
 def escape_direction(x: Vector, polytope: Polytope) -> IntVector | None:
     """A direction from x in which the polytope has no mass; ``None`` if x is interior to it."""
     point, skeleton = homogeneous(x), polytope._skeleton
-    for row in skeleton.equations:
-        if side := dot(row, point):
-            return tuple(entry if side > 0 else -entry for entry in row[1:])
-    for row in skeleton.facets:
-        if dot(row, point) <= 0:
-            return tuple(-entry for entry in row[1:])
-    return None
+    beyond = (negated(row[1:]) for row in skeleton.facets if dot(row, point) <= 0)
+    return away_from(skeleton.equations, x) or next(beyond, None)
 
 
 def _is_centre(x: Vector, polytope: Polytope) -> bool:

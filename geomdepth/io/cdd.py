@@ -30,7 +30,7 @@ Line = tuple[int, list[str]]
 
 
 @dataclass
-class _Contents:
+class Contents:
     """What a file says. ``linear`` maps the index of an equation or line to where it is named."""
 
     path: str
@@ -61,7 +61,7 @@ def _find(lines: list[Line], keyword: str) -> int | None:
     return min(found, key=lambda i: len(lines[i][1]) > 1, default=None)
 
 
-def _read_options(lines: list[Line], contents: _Contents, before_begin: bool) -> None:
+def _read_options(lines: list[Line], contents: Contents, before_begin: bool) -> None:
     for i, (number, words) in enumerate(lines):
         keyword = words[0].lower()
         if before_begin and keyword in ("v-representation", "h-representation"):
@@ -88,7 +88,7 @@ def _stands_alone(words: list[str]) -> bool:
     return len(_before_comment(words)) == 1
 
 
-def _read_size(line: Line, contents: _Contents) -> tuple[int | None, list[str]]:
+def _read_size(line: Line, contents: Contents) -> tuple[int | None, list[str]]:
     """The declared number of rows, if there is one, and the words that follow the size."""
     number, words = line
     unknown = set(words[0]) == {"*"}
@@ -105,7 +105,7 @@ def _read_size(line: Line, contents: _Contents) -> tuple[int | None, list[str]]:
     return None if unknown else int(words[0]), words[3:]
 
 
-def _read_rows(lines: list[Line], contents: _Contents) -> None:
+def _read_rows(lines: list[Line], contents: Contents) -> None:
     declared, rest = _read_size(lines[0], contents)
     width, row_start = contents.width, lines[0][0]
     row: list[Fraction] = []
@@ -135,8 +135,8 @@ def _read_rows(lines: list[Line], contents: _Contents) -> None:
         del contents.rows[declared:]
 
 
-def _parse(text: str, path: str) -> _Contents:
-    contents, lines = _Contents(path), _meaningful_lines(text)
+def parse(text: str, path: str) -> Contents:
+    contents, lines = Contents(path), _meaningful_lines(text)
     begin = _find(lines, "begin")
     if begin is None:
         raise InputError(f"{path} has no 'begin' line, so it is not an .ine or .ext file")
@@ -160,7 +160,7 @@ def _parse(text: str, path: str) -> _Contents:
     return contents
 
 
-def _polytope(contents: _Contents, engine: str) -> Polytope:
+def build(contents: Contents, engine: str) -> Polytope:
     rows, width = list(map(integer_direction, contents.rows)), contents.width
     if not contents.has_vertices:
         if contents.nonnegative:
@@ -184,7 +184,7 @@ def read_polytope(path: PathLike, engine: str = "auto") -> Polytope:
     Fraction(11, 11340)
     """
     check_engine(engine)
-    return _polytope(_parse(read_text(path), str(path)), engine)
+    return build(parse(read_text(path), str(path)), engine)
 
 
 def _block(rows: Sequence[Sequence[Rational]], width: int) -> list[str]:

@@ -11,7 +11,7 @@ from typing import Any
 
 from geomdepth.arithmetic.conversion import Vector, as_number, as_positive, entries, is_sequence
 from geomdepth.arithmetic.enclosure import Enclosure, as_enclosure
-from geomdepth.arithmetic.linalg import IntVector, dot, integer_direction, nullspace, solve
+from geomdepth.arithmetic.linalg import IntVector, dot, integer_direction, negated, nullspace, solve
 from geomdepth.depth.dispatch import halfspace_depth
 from geomdepth.depth.result import Goal
 from geomdepth.errors import GeomDepthWarning, InputError, LimitError, UndecidedError
@@ -46,12 +46,8 @@ class HypothesisDepth(Enclosure):
         return f"<Depth {self}>"
 
 
-def _negated(vector: Sequence[int]) -> IntVector:
-    return tuple([-entry for entry in vector])
-
-
 def _least_of(measure: Measure, normals: Iterable[IntVector]) -> Found:
-    masses = {u: as_enclosure(measure.mass((_negated(u), 0))) for u in normals}
+    masses = {u: as_enclosure(measure.mass((negated(u), 0))) for u in normals}
     best = min(masses, key=lambda u: masses[u].upper)
     return Found(min(mass.lower for mass in masses.values()), masses[best].upper, best)
 
@@ -62,9 +58,9 @@ def _in_sample(sample: Empirical, h: IntVector) -> Found:
         depth = halfspace_depth(origin, sample)
     else:
         # An atom at -h that outweighs the rest keeps the lightest halfspace on the side of h.
-        guarded = Empirical([*sample.points, _negated(h)], [*sample.weights, 2])
+        guarded = Empirical([*sample.points, negated(h)], [*sample.weights, 2])
         depth = halfspace_depth(origin, guarded)
-    return _least_of(sample, [_negated(depth.halfspace.normal)])
+    return _least_of(sample, [negated(depth.halfspace.normal)])
 
 
 def _root_above(square: int) -> Fraction:
@@ -78,7 +74,7 @@ def _ball_body(ball: BallCone, bits: int) -> Body:
         share, *moment = BallCone(cone.cut(normal)).angle_and_moment(whole.lower**2 / 2**bits)
         return share / whole, [entry / whole for entry in moment]
 
-    directions = [*cone.rays, *cone.lines, *map(_negated, cone.lines)]
+    directions = [*cone.rays, *cone.lines, *map(negated, cone.lines)]
     middle = integer_direction([entry.midpoint for entry in ball.centroid])
     if all(dot(normal, middle) > 0 for normal in cone.normals):
         directions.append(middle)
@@ -92,12 +88,12 @@ def _in_ball(ball: BallCone, h: IntVector, is_met: Stop, bits: int) -> Found:
         return Found(_HALF, _HALF, h if any(h) else cone.lines[0])
     for normal in cone.normals:
         if dot(normal, h) <= 0:
-            return Found(Fraction(0), Fraction(0), _negated(normal))
+            return Found(Fraction(0), Fraction(0), negated(normal))
     if len(h) > LARGEST_RANK:
         raise LimitError(f"depth under the ball prior is certified up to dimension {LARGEST_RANK}")
     span = nullspace([h], len(h))
     if len(span) <= 1:
-        return _least_of(ball, [*span, *map(_negated, span)] or [h])
+        return _least_of(ball, [*span, *map(negated, span)] or [h])
     # Each hyperplane through h halves the part that is symmetric about h.
     mirrored = [
         integer_direction([2 * dot(n, h) * a - dot(h, h) * b for a, b in zip(h, n, strict=True)])
@@ -109,7 +105,7 @@ def _in_ball(ball: BallCone, h: IntVector, is_met: Stop, bits: int) -> Found:
     if len(h) == 3:
         # The mass is stationary where h bisects the chord, whose ends are on both boundaries.
         normals = [nullspace([h, end], 3)[0] for end in (*core.rays, *core.lines)]
-        return _least_of(ball, [*normals, *map(_negated, normals)])
+        return _least_of(ball, [*normals, *map(negated, normals)])
     floor = (BallCone(core).solid_angle / ball.solid_angle).lower / 2
     return least_mass(_ball_body(ball, bits), span, None, is_met, bits, floor)
 
@@ -132,7 +128,7 @@ def _polytope_body(measure: Any, bits: int) -> Body:
         return law._centroid(bits) if isinstance(law, ExponentialDensity) else law.centroid
 
     def weigh(normal: IntVector) -> Weight:
-        part = polytope.cut(_negated(normal), 0)
+        part = polytope.cut(negated(normal), 0)
         if part.dim < polytope.dim:
             return Fraction(0), [Fraction(0)] * len(normal)
         law = Uniform(part) if isinstance(measure, Uniform) else measure.restricted(part)
@@ -142,7 +138,7 @@ def _polytope_body(measure: Any, bits: int) -> Body:
         elif isinstance(law, PowerDensity):
             mass = law._total / measure._total
         else:
-            mass = measure._mass((_negated(normal), 0), bits)
+            mass = measure._mass((negated(normal), 0), bits)
         return mass, [mass * entry for entry in mean(law)]
 
     anchors = [(z, polytope.dim + 1 + _steepness(measure, z)) for z in polytope.vertices]
@@ -190,7 +186,7 @@ def _in_polytope(measure: Any, h: IntVector, is_met: Stop, bits: int) -> Found:
     # is on the boundary. Otherwise halfspaces with h inside must be searched too.
     side = h if any(h) and not (walls and span) else None
     if len(span) + bool(side) == 1:
-        return _least_of(measure, [side] if side else [span[0], _negated(span[0])])
+        return _least_of(measure, [side] if side else [span[0], negated(span[0])])
     if _is_halved(measure, origin if side else h):
         return Found(_HALF, _HALF, span[0])
     return least_mass(_polytope_body(measure, bits), span, side, is_met, bits)
@@ -264,7 +260,7 @@ def hypothesis_depth(
         lower, upper, normal = _at_point(measure, [side.lower for side in box], is_met, bits)
     else:
         lower, upper, normal = _over_box(measure, box, is_met, bits)
-    depth = HypothesisDepth(lower, upper, Halfspace(_negated(normal), 0))
+    depth = HypothesisDepth(lower, upper, Halfspace(negated(normal), 0))
     if not is_met(lower, upper, width):
         cause = f"tol is too fine for the input, or the search ran out of cuts ({CUTS.advice})"
         warnings.warn(f"the depth is only in {depth}: {cause}", GeomDepthWarning, stacklevel=3)

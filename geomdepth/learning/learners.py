@@ -14,8 +14,9 @@ from geomdepth.arithmetic.linalg import dot
 from geomdepth.arithmetic.text import short_text, vector_text
 from geomdepth.errors import InputError
 from geomdepth.learning.concepts import ConceptClass
+from geomdepth.learning.labels import as_label
 from geomdepth.learning.mistake_bounds import as_unit_share
-from geomdepth.learning.version_space import VersionSpace, as_label
+from geomdepth.learning.version_space import VersionSpace
 from geomdepth.limits import DIMENSION
 
 

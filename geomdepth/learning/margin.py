@@ -14,7 +14,7 @@ from geomdepth.arithmetic.enclosure import Enclosure
 from geomdepth.arithmetic.linalg import dot
 from geomdepth.arithmetic.text import short_text, vector_text
 from geomdepth.errors import InputError, NotSeparableError
-from geomdepth.learning.version_space import as_labels
+from geomdepth.learning.labels import as_labels
 from geomdepth.optimize.nearest import nearest_point
 
 _ROWS_NAMED = 8
@@ -56,7 +56,8 @@ class MaxMargin:
     def __repr__(self) -> str:
         return (
             f"<MaxMargin direction {vector_text(self.direction)}, "
-            f"margin_squared {short_text(self.margin_squared)}, support {self.support}>"
+            f"margin_squared {short_text(self.margin_squared)}, "
+            f"support {vector_text(self.support)}>"
         )
 
 

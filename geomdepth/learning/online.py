@@ -9,11 +9,12 @@ from typing import Any
 from geomdepth import progress
 from geomdepth.arithmetic.conversion import entries
 from geomdepth.arithmetic.enclosure import Enclosure
+from geomdepth.arithmetic.text import vector_text
 from geomdepth.errors import GeomDepthError, InputError
 from geomdepth.learning.learners import Learner, SpaceLearner, label_chances
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Round:
     """One prediction, and the learner ``before`` and ``after`` it was told the label."""
 
@@ -22,6 +23,10 @@ class Round:
     prediction: Any
     before: Learner = field(repr=False, compare=False)
     after: Learner = field(repr=False, compare=False)
+
+    def __repr__(self) -> str:
+        x = vector_text(self.instance) if isinstance(self.instance, tuple) else self.instance
+        return f"<Round at {x}: predicted {self.prediction!r}, told {self.label!r}>"
 
     @property
     def is_mistake(self) -> bool:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from geomdepth.arithmetic.conversion import Rows, as_integer, as_number, entries, is_sequence
 from geomdepth.arithmetic.text import short_text
 from geomdepth.errors import InputError
-from geomdepth.learning.version_space import as_label
+from geomdepth.learning.labels import as_label
 
 
 @dataclass(frozen=True, repr=False)

@@ -11,19 +11,18 @@ from geomdepth.arithmetic.conversion import (
     Rows,
     Vector,
     as_integer,
-    as_number,
     as_rows,
     as_vector,
-    entries,
     row_width,
 )
 from geomdepth.arithmetic.enclosure import Enclosure, as_enclosure
 from geomdepth.arithmetic.immutable import Immutable, cached_property
 from geomdepth.arithmetic.linalg import IntVector, dot, integer_direction, nullspace
-from geomdepth.arithmetic.text import quoted, short_text
+from geomdepth.arithmetic.text import quoted
 from geomdepth.errors import EmptyError, InputError, UndecidedError
 from geomdepth.learning.exponential_score import score_sign
 from geomdepth.learning.hypothesis_depth import HypothesisDepth, hypothesis_depth
+from geomdepth.learning.labels import as_label, as_labels
 from geomdepth.measures.ball_cone import BallCone
 from geomdepth.measures.coercion import as_measure
 from geomdepth.measures.empirical import Empirical
@@ -37,22 +36,6 @@ class _Example(NamedTuple):
     row: int
     direction: IntVector
     label: int
-
-
-def as_label(value: Any, name: str) -> int:
-    """+1 or -1; ``name`` is what an error calls it."""
-    number = as_number(value, name)
-    if abs(number) != 1:
-        raise InputError(f"{name} must be +1 or -1, not {short_text(number)}")
-    return number.numerator
-
-
-def as_labels(values: Any, count: int) -> tuple[int, ...]:
-    """One label for each of the ``count`` rows of X."""
-    labels = entries(values, "y")
-    if len(labels) != count:
-        raise InputError(f"X has {count} rows, but y has {len(labels)} labels")
-    return tuple(as_label(label, f"y[{i}]") for i, label in enumerate(labels))
 
 
 def _prior_and_rows(prior: Any, X: Any, dim: int | None) -> tuple[Measure, Rows]:
@@ -279,7 +262,7 @@ class VersionSpace(Immutable):
         lower, upper = (max(1 / chance - 1, Fraction(1)) for chance in (most, least))
         return Enclosure(lower, upper) if isinstance(positive, Enclosure) else lower
 
-    def depth(self, hypothesis: Any, tol: Any = 1e-9, threshold: Any = None) -> HypothesisDepth:
+    def depth(self, hypothesis: Any, tol: Any = 1e-9, *, threshold: Any = None) -> HypothesisDepth:
         """The least posterior mass of a closed halfspace through 0 that holds ``hypothesis``.
 
         The result is an enclosure no wider than ``tol``, with a witness ``halfspace``. Given a

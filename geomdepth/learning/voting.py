@@ -24,9 +24,9 @@ from geomdepth.arithmetic.conversion import (
 from geomdepth.arithmetic.linalg import dot, integer_direction
 from geomdepth.arithmetic.text import quoted
 from geomdepth.errors import InputError
+from geomdepth.learning.labels import as_label
 from geomdepth.learning.margin import as_examples
 from geomdepth.learning.stumps import Stump
-from geomdepth.learning.version_space import as_label
 
 Hypothesis = Callable[[Vector], Any]
 

@@ -189,4 +189,7 @@ class BallCone(Measure):
         return Enclosure(share.lower, min(share.upper, Fraction(1)))
 
     def __repr__(self) -> str:
-        return f"<unit ball of R^{self.ambient_dim} in a cone with {len(self.cone.normals)} facets>"
+        count = len(self.cone.normals)
+        return (
+            f"<unit ball of R^{self.ambient_dim} in a cone with {count} facet{'s' * (count != 1)}>"
+        )

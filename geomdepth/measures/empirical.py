@@ -91,4 +91,5 @@ class Empirical(Measure):
         return hash((self._table.count, self._table.row(0)))
 
     def __repr__(self) -> str:
-        return f"<Empirical: {self._table.count} points in R^{self.ambient_dim}>"
+        count = self._table.count
+        return f"<Empirical: {count:,} point{'s' * (count != 1)} in R^{self.ambient_dim}>"

@@ -36,7 +36,7 @@ def require_matplotlib() -> None:
         import matplotlib  # noqa: F401
     except ImportError:
         raise NoMatplotlibError(
-            "pictures need Matplotlib, the extra geomdepth[plot]: run pip install matplotlib"
+            "pictures need Matplotlib, the extra 'plot': run pip install matplotlib"
         ) from None
 
 

@@ -5,8 +5,17 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Any
 
+from geomdepth import limits
 from geomdepth.arithmetic.conversion import as_number, entries, is_sequence
 from geomdepth.errors import InputError
+
+
+def _degree_bound(expression: Any) -> int:
+    """At least the degree, and at least any exponent, without expanding anything."""
+    parts = [_degree_bound(part) for part in expression.args]
+    if expression.is_Pow and expression.exp.is_Integer:
+        return max(parts[0], 1) * abs(int(expression.exp))
+    return sum(parts) if expression.is_Mul else max(parts, default=int(expression.is_Symbol))
 
 
 def coefficients(polynomial: Any, symbols: Any, dim: int) -> dict[tuple[int, ...], Fraction]:
@@ -22,6 +31,8 @@ def coefficients(polynomial: Any, symbols: Any, dim: int) -> dict[tuple[int, ...
         polynomial = polynomial.as_expr()
     if not isinstance(polynomial, sympy.Expr):
         return {(0,) * dim: as_number(polynomial, "polynomial (a SymPy expression or a number)")}
+    # The integrals of one degree have about that many digits, so the work is at least its square.
+    limits.FACES.check(_degree_bound(polynomial) ** 2, "the polynomial's degree is too high")
     # Floats become decimals before expansion, which would round their products.
     decimals = {
         number: sympy.Rational(*as_number(number, "polynomial").as_integer_ratio())

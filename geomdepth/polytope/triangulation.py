@@ -21,6 +21,7 @@ from geomdepth.polytope.skeleton import Skeleton
 Simplex = tuple[int, ...]
 
 _NOTHING = fmpq()
+_TILINGS_PER_FACE = 3  # The tilings of lower faces are kept too, and about triple the memory.
 
 
 class Pulled(NamedTuple):
@@ -110,15 +111,18 @@ def _facets_within(
 def boundary_simplices(skeleton: Skeleton) -> list[list[Simplex]]:
     """For each facet, simplices that tile it. Those of neighbouring facets meet face to face."""
     tilings: dict[int, list[Simplex]] = {}
+    made = 0
 
     def tile(face: int, corners: int, siblings: Iterable[int]) -> list[Simplex]:
+        nonlocal made
         if face.bit_count() == corners:
             return [tuple(members(face))]
         if face not in tilings:
             apex = lowest(face)
             facets = sorted(maximal(face & other for other in siblings if other != face))
             bases = [tile(base, corners - 1, facets) for base in facets if not base >> apex & 1]
-            limits.FACES.check(sum(map(len, bases)), "too many simplices on the boundary")
+            made += sum(map(len, bases))
+            limits.FACES.check(made // _TILINGS_PER_FACE, "too many simplices on the boundary")
             tilings[face] = [(apex, *simplex) for base in bases for simplex in base]
         return tilings[face]
 

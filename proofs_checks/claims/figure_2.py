@@ -36,7 +36,7 @@ _RIGHT_ANGLE = 2 * _arctan(Fraction(1))
 def _margin_depth(rows: Sequence[Sequence[Any]], threshold: Any = None) -> gd.Enclosure:
     labels = [1] * len(rows)
     direction = gd.max_margin(rows, labels).direction
-    return gd.VersionSpace(rows, labels).depth(direction, 1e-10, threshold)
+    return gd.VersionSpace(rows, labels).depth(direction, 1e-10, threshold=threshold)
 
 
 def _unequal_depth(length: Fraction) -> gd.Enclosure:

@@ -190,3 +190,10 @@ def test_a_sample_is_a_value_that_copies_its_rows():
 def test_mistakes_are_named(mistake, message):
     with pytest.raises(gd.InputError, match=message):
         mistake([(0, 0), (1, 1)])
+
+
+def test_a_grid_blurred_by_rounding_needs_few_boxes(monkeypatch):
+    monkeypatch.setenv("GEOMDEPTH_MAX_BOXES", "200000")
+    grid = np.random.default_rng(0).integers(-2, 3, (60, 4))
+    blurred = count_with_witness([1 / 3] * 4, grid / 7 + 1 / 3)
+    assert 0 < blurred <= count_with_witness([0] * 4, grid)

@@ -185,3 +185,8 @@ def test_contradictory_rounds_are_named():
         run_online(machine(2), [(1, 0), (0, 1), (2, 0)], [1, 1, -1])
     with pytest.raises(gd.EmptyError, match="round 1: no concept"):
         run_online(Halving(independent_labels(2, 1)), [0, 0], [1, -1])
+
+
+def test_the_adversary_plays_in_a_half_disc():
+    learner = DepthLearner(gd.VersionSpace([(3, -2)], [1]), "1/3")
+    assert force_mistakes(learner, 4).mistakes == 4

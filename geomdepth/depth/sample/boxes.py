@@ -287,7 +287,7 @@ def _descend(
             if is_tiny or rank < 0:
                 state[STATUS] = MARKED
                 for index in undecided:
-                    found.marked[index] = True
+                    found.marked[index] = min(found.marked[index], nodes[top, _INSIDE])
                 continue
         _split(work, dim, top)
         top += 2

@@ -12,7 +12,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from geomdepth.arithmetic.linalg import IntVector, dot, nullspace, primitive
+from geomdepth.arithmetic.linalg import IntVector, dot, negated, nullspace, primitive
 from geomdepth.depth.sample.frame import Frame
 from geomdepth.depth.sample.view import View
 
@@ -71,7 +71,7 @@ class Cutter:
             motions = nullspace([excluded, *resting], frame.dim + 1)
             if not motions:
                 return row
-            both = (motions[0], tuple(-entry for entry in motions[0]))
+            both = (motions[0], negated(motions[0]))
             for motion in both:
                 if (met := self._first_met(row, motion, ~outside)) is not None:
                     break
@@ -87,7 +87,7 @@ class Cutter:
         row, outside = self.supporting(direction, level)
         for _ in range(_MOST_PUSHES):
             turned = self._turned(row, outside, point)
-            row, outside = self.supporting([-entry for entry in turned[1:]], level)
+            row, outside = self.supporting(negated(turned[1:]), level)
             if row == turned:
                 break
         return turned

@@ -176,13 +176,6 @@ class Frame:
     def _is_whole(self) -> bool:
         return all(column.kind == INTEGER for column in self._columns)
 
-    def escape_direction(self, x: Vector) -> IntVector | None:
-        """A direction that leads from x away from the sample's affine hull, if x is off it."""
-        for row in self.equations:
-            if side := dot(row, (1, *x)):
-                return tuple(entry if side > 0 else -entry for entry in row[1:])
-        return None
-
     def _locate(self, point: Vector) -> list[tuple[float, int]]:
         pairs = zip(point, self._columns, strict=True)
         return [column.locate(value / column.scale + column.shift) for value, column in pairs]

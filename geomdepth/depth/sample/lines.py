@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from geomdepth.arithmetic.linalg import IntVector, dot, primitive
+from geomdepth.arithmetic.linalg import IntVector, dot, negated, primitive
 
 
 class Least(NamedTuple):
@@ -14,10 +14,6 @@ class Least(NamedTuple):
 
     weight: int
     direction: IntVector
-
-
-def negated(vector: Sequence[int]) -> IntVector:
-    return tuple([-entry for entry in vector])
 
 
 def without(vector: IntVector, axis: int) -> IntVector:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from geomdepth import limits, progress
 from geomdepth.arithmetic.conversion import Vector, as_integer
-from geomdepth.arithmetic.linalg import spread
+from geomdepth.arithmetic.linalg import IntVector, Rational, away_from, spread
 from geomdepth.arithmetic.table import Table
 from geomdepth.depth.result import Depth, halfspace_towards
 from geomdepth.depth.sample import solver
@@ -60,21 +61,38 @@ def least_in_frame(frame: Frame, point: Vector, cutoff: int, method: str = "auto
     return solver.least(view, cutoff)
 
 
-def _least_weight(x: Vector, frame: Frame, method: str) -> tuple[int, Vector]:
-    """The least weight of a closed halfspace that holds x, and that halfspace's inner normal."""
-    if (escape := frame.escape_direction(x)) is not None:
-        return 0, tuple(map(Fraction, escape))
-    total = frame.weights.total
-    found = least_in_frame(frame, frame.to_frame(x), total + 1, method) if frame.dim else None
-    if found is None:
-        return total, tuple(map(Fraction, frame.equations[0][1:]))
-    return found.weight, frame.original_direction(found.direction)
+def _shortened(view: View, found: Least) -> IntVector:
+    """A direction of few digits with the same weight, if rounding finds one."""
+    longest, bits = max(map(abs, found.direction)), 1
+    while bits < longest.bit_length():
+        rounded = [round(Fraction(entry << bits, longest)) for entry in found.direction]
+        if view.weight(view.signs(rounded) >= 0) == found.weight:
+            return tuple(rounded)
+        bits *= 2
+    return found.direction
+
+
+def _least(x: Vector, frame: Frame, method: str) -> Least | None:
+    """The lightest halfspace at a point of the sample's hull; ``None`` if the hull is a point."""
+    cutoff = frame.weights.total + 1
+    return least_in_frame(frame, frame.to_frame(x), cutoff, method) if frame.dim else None
+
+
+def _weight(x: Vector, frame: Frame, method: str) -> int:
+    found = _least(x, frame, method)
+    return frame.weights.total if found is None else found.weight
 
 
 def sample_depth(x: Vector, sample: Empirical, method: str) -> Depth:
     frame = sample._prepared(Frame)
-    weight, direction = _least_weight(x, frame, method)
-    depth = Fraction(weight, frame.weights.total)
+    direction: Sequence[Rational]
+    if (escape := away_from(frame.equations, x)) is not None:
+        depth, direction = Fraction(0), escape
+    elif (found := _least(x, frame, method)) is None:
+        depth, direction = Fraction(1), frame.equations[0][1:]
+    else:
+        depth = Fraction(found.weight, frame.weights.total)
+        direction = frame.original_direction(_shortened(frame.view(frame.to_frame(x)), found))
     return Depth(depth, depth, halfspace_towards(direction, x), x, sample)
 
 
@@ -106,11 +124,11 @@ def depth_counts(
     counts = np.full(table.count, -1, np.int64)
     if table.count and not _prefers_lp(frame, method):
         counts = filtered_weights(frame, table, workers)
-        if frame.equations:
-            counts[[frame.escape_direction(x) is not None for x in table.rows]] = 0
+    if table.count and frame.equations:
+        counts[[away_from(frame.equations, x) is not None for x in table.rows]] = 0
     unsettled = np.flatnonzero(counts < 0).tolist()
     for done, index in enumerate(unsettled, table.count - len(unsettled)):
         progress.report(TASK, done, table.count)
         with progress.listening(None):
-            counts[index] = _least_weight(table.row(index), frame, method)[0]
+            counts[index] = _weight(table.row(index), frame, method)
     return counts

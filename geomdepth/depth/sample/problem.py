@@ -22,6 +22,7 @@ LEAST_ERROR = 1e-150
 
 # Weights are summed in floats, which is exact below this total.
 WEIGHT_BITS = 51
+UNMARKED = 2**62
 MOST_DOUBTS = 2048
 MOST_DIMENSIONS = 14
 
@@ -50,6 +51,7 @@ class Findings(NamedTuple):
 
     A ray is the direction orthogonal to some vectors, within the columns of ``state[COLUMNS]``.
     Each row of ``doubts`` is a lower bound, then the indices of a ray that floats could not weigh.
+    ``marked`` has a lower bound for each vector of a cluster too degenerate to list its rays.
     """
 
     state: np.ndarray
@@ -67,5 +69,5 @@ class Findings(NamedTuple):
             centre=np.zeros(dim),
             whitening=np.zeros((dim, dim)),
             doubts=np.empty((MOST_DOUBTS, dim + 1), np.int64),
-            marked=np.zeros(count, np.bool_),
+            marked=np.full(count, UNMARKED),
         )

@@ -21,6 +21,7 @@ from geomdepth.arithmetic.linalg import (
     dot,
     echelon,
     integer_direction,
+    negated,
     nullspace,
     primitive,
     scaled_floats,
@@ -61,7 +62,7 @@ def _search(view: View, cutoff: int) -> Findings:
 
 
 class _Lead(NamedTuple):
-    """A direction at or beside which a weight of ``lower`` or more may be found."""
+    """A ray or a wall beside which a weight of ``lower`` or more may be found."""
 
     lower: int
     direction: IntVector
@@ -94,6 +95,11 @@ def _leads(view: View, found: Findings) -> Iterator[_Lead]:
             yield _Lead(lower << view.weights.shift, ray[0])
 
 
+def _longest_axis(vector: IntVector) -> int:
+    """Dropping this coordinate, and not a tiny one, keeps the other vectors well spread."""
+    return max(range(len(vector)), key=lambda k: abs(vector[k]))
+
+
 def _least_beside(view: View, direction: IntVector, cutoff: int) -> Least | None:
     """The least weight of the cells that touch ``direction`` or its opposite."""
     signs = view.signs(direction)
@@ -101,8 +107,8 @@ def _least_beside(view: View, direction: IntVector, cutoff: int) -> Least | None
     if strict >= cutoff:
         return None
     if side == 1:
-        direction, signs = lines.negated(direction), -signs
-    ties, axis = np.flatnonzero(signs == 0), next(k for k, entry in enumerate(direction) if entry)
+        direction, signs = negated(direction), -signs
+    ties, axis = np.flatnonzero(signs == 0), _longest_axis(direction)
     flat = [lines.without(view.vector(index), axis) for index in ties.tolist()]
     if not any(map(any, flat)):
         weight = strict + view.weight(ties)
@@ -159,7 +165,7 @@ def least_exactly(
         searches = math.perm(len(left), max(len(chart) - problem.MOST_DIMENSIONS, 0))
         what = f"searching directions in dimension {len(chart)} needs too many nodes; try 'lp'"
         limits.NODES.check(searches, what)
-        best = _least_on_walls(left, list(left), cutoff - paid)
+        best = _least_on_walls(left, [_Lead(0, wall) for wall in left], cutoff - paid)
     else:
         best = _least_conditioned(left, cutoff - paid)
     if best is None or paid + best.weight >= cutoff:
@@ -169,22 +175,20 @@ def least_exactly(
     )
 
 
-def _least_on_walls(
-    left: dict[IntVector, int], walls: list[IntVector], cutoff: int
-) -> Least | None:
+def _least_on_walls(left: dict[IntVector, int], walls: list[_Lead], cutoff: int) -> Least | None:
     """The least weight of the cells that have a facet orthogonal to one of ``walls``."""
     best = None
-    for done, wall in enumerate(walls):
-        if cutoff == 0:
+    for done, (lower, wall) in enumerate(sorted(walls)):
+        if lower >= cutoff:
             break
         progress.report("settling ties exactly", done, len(walls))
-        axis = next(k for k, entry in enumerate(wall) if entry)
-        pivot = wall if wall[axis] > 0 else lines.negated(wall)
+        axis = _longest_axis(wall)
+        pivot = wall if wall[axis] > 0 else negated(wall)
         others = [vector for vector in left if vector != wall]
         flat = lines.projected(others, pivot, axis)
         if inner := least_exactly(flat, [left[vector] for vector in others], cutoff):
             on_wall = lines.lifted(inner.direction, pivot, axis)
-            best = Least(inner.weight, lines.tilted(on_wall, lines.negated(wall), others))
+            best = Least(inner.weight, lines.tilted(on_wall, negated(wall), others))
             cutoff = inner.weight
     return best
 
@@ -192,10 +196,14 @@ def _least_on_walls(
 def _conditioning(vectors: list[IntVector]) -> fmpz_mat:
     """An invertible matrix after which floats tell the vectors apart as well as they can."""
     dim = len(vectors[0])
-    lengths = [sorted(abs(v[k]).bit_length() for v in vectors if v[k]) for k in range(dim)]
-    sizes = [column[len(column) // 2] for column in lengths]
-    if max(column[-1] for column in lengths) <= 26:
-        sizes = [0] * dim  # Small whole numbers are exact as they are.
+    longest = [max(map(abs, vector)).bit_length() for vector in vectors]
+    sizes = [0] * dim  # Small whole numbers are exact as they are.
+    for k in range(dim if max(longest) > 26 else 0):
+        # Each vector has its own scale, and many entries may be mere rounding noise.
+        shortfalls = sorted(
+            v[k].bit_length() - n for v, n in zip(vectors, longest, strict=True) if v[k]
+        )
+        sizes[k] = shortfalls[3 * len(shortfalls) // 4]
     diagonal = [[(i == j) << (max(sizes) - sizes[i]) for j in range(dim)] for i in range(dim)]
     scaled = [scaled_floats([dot(v, row) for row in diagonal]) for v in vectors]
     if not looks_thin(np.array(scaled)):
@@ -211,9 +219,12 @@ def _least_conditioned(left: dict[IntVector, int], cutoff: int) -> Least | None:
     mapped = [primitive(list(map(int, row))) for row in (fmpz_mat(vectors) * matrix).tolist()]
     view = View.of(mapped, list(left.values()))
     found = _search(view, cutoff)
-    if best := _follow_leads(view, found, cutoff):
-        direction = [int(dot(row, best.direction)) for row in matrix.tolist()]
-        best, cutoff = Least(best.weight, primitive(direction)), best.weight
-    if found.state[problem.STATUS] != problem.GAVE_UP:
-        vectors = [vectors[index] for index in np.flatnonzero(found.marked)]
-    return _least_on_walls(left, vectors, cutoff) or best
+    best = _follow_leads(view, found, cutoff)
+    gave_up = found.state[problem.STATUS] == problem.GAVE_UP
+    marks = zip(found.marked.tolist(), mapped, strict=True)
+    walls = [_Lead(0 if gave_up else lower << view.weights.shift, v) for lower, v in marks]
+    weighted = dict(zip(mapped, left.values(), strict=True))
+    best = _least_on_walls(weighted, walls, best.weight if best else cutoff) or best
+    if best is None:
+        return None
+    return Least(best.weight, primitive([int(dot(row, best.direction)) for row in matrix.tolist()]))
