@@ -34,7 +34,7 @@ def digest(*parts: object) -> str:
 
 @cache
 def software() -> dict[str, str]:
-    """What a seed's results depend on. A log or a worker with anything else is refused."""
+    """What a seed's results depend on. A worker with anything else is refused."""
     folders = (Path(geomdepth.__file__).parent, Path(__file__).parent)
     files = [path for folder in folders for path in folder.rglob("*.py")]
     return {

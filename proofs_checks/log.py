@@ -9,10 +9,11 @@ from __future__ import annotations
 import json
 import os
 import sys
+import warnings
 from pathlib import Path
 from typing import Any
 
-from geomdepth import InputError
+from geomdepth import GeomDepthWarning, InputError
 from proofs_checks.catalogue import digest, software
 from proofs_checks.findings import Findings
 
@@ -90,10 +91,18 @@ class Log:
             raise InputError(f"{self._path} has {found}, but this geomdepth reads {VERSION}")
         if type(header.get("seed")) is not int:
             raise InputError(f"the header of {self._path} is damaged; start a new log")
-        for name, wanted in {"seed": seed, **software()}.items():
-            if wanted is not None and header.get(name) != wanted:
-                found = f"{name} {header.get(name)!r}, but this run has {wanted!r}"
-                raise InputError(f"{self._path} was written with {found}; start a new log")
+        if seed not in (None, header["seed"]):
+            found = f"seed {header['seed']}, but this run has {seed}"
+            raise InputError(f"{self._path} was written with {found}; start a new log")
+        if other := [
+            f"{k} {header.get(k)}" for k, own in software().items() if header.get(k) != own
+        ]:
+            warnings.warn(
+                f"{self._path} was begun with other software ({', '.join(other)}). Its shards are "
+                "taken as they stand, so the results may differ from those of a new log",
+                GeomDepthWarning,
+                stacklevel=1,
+            )
         return int(header["seed"])
 
     def _index(self, offset: int) -> None:

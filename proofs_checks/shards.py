@@ -49,8 +49,16 @@ class Shard:
     seed: int = 0
 
     def key(self, entry: Entry) -> str:
-        """Its name in a log, which changes when a user's file does."""
-        return digest(entry.id, entry.text, astuple(self))
+        """Its name in a log, which changes with a user's file, or with the statement checked."""
+        return digest(entry.id, entry.text, astuple(self), self._statement(entry.claim))
+
+    def _statement(self, claim: Claim) -> str:
+        if self.kind == "fact":
+            return claim.facts[self.index].statement
+        if self.kind in ("printed", "corrected"):
+            return str(getattr(claim.errata[self.index], self.kind))
+        part = claim.parts[self.part]
+        return part.mutants[self.index].statement if self.kind == "mutant" else part.statement
 
     def shrinking(self) -> Shard:
         return replace(self, kind="shrink")

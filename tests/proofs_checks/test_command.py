@@ -159,7 +159,6 @@ def test_a_log_is_refused_unless_it_fits(claims):
     assert "seed 0, but this run has 1" in run(*arguments, "--seed", 1).err
     for text, message in [
         (whole.replace('"version":1', '"version":2'), "format version 2"),
-        (whole.replace('"hypothesis":"', '"hypothesis":"0'), "written with hypothesis"),
         (whole.replace('"counts":{', '"counts":{"vacuous":9,', 1), "line 2 is damaged"),
         ("my notes", "not a log"),
     ]:
