@@ -17,7 +17,7 @@ _STYLE = """
   --tight: #15803d; --undecided: #b06a00; --violated: #cc2929; }
 @media (prefers-color-scheme: dark) { :root { --muted: #a3abb5; --holds: #6aa9f0;
   --tight: #4cc47c; --undecided: #e8ab42; --violated: #ff7070; } }
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto;
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 76rem; margin: 2rem auto;
   padding: 0 1rem; overflow-wrap: break-word; }
 section { border-top: 2px solid var(--faint); margin-top: 2.5rem; }
 h2, h3 { margin-bottom: .3rem; } p, ul { margin: .5rem 0; } a { color: var(--holds); }
