@@ -19,6 +19,7 @@ from geomdepth.arithmetic.balls import enclose
 from geomdepth.arithmetic.conversion import Rows
 from geomdepth.arithmetic.enclosure import Enclosure, as_enclosure
 from geomdepth.arithmetic.text import decimal_text, parse_rational, quoted, short_text
+from geomdepth.cli.inputs import check_outputs
 from geomdepth.cli.output import (
     JsonOption,
     number_text,
@@ -246,6 +247,7 @@ def bayes_point(
     if softness is not None and not 0 <= softness < math.inf:
         raise InputError(f"--softness must be a number, 0 or more, not {softness}")
     check_plot(plot)
+    check_outputs([plot], [file])
     table = read_table(file, columns, label)
     options = _Options(intercept, softness, estimate, seed)
     names = [*table.names, "(intercept)"] if intercept else list(table.names)

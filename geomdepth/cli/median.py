@@ -13,6 +13,7 @@ from geomdepth.cli.inputs import (
     FullOption,
     HullOption,
     Source,
+    check_outputs,
     tolerance,
 )
 from geomdepth.cli.output import (
@@ -41,6 +42,7 @@ def median(
     """The Tukey median, its depth, and the region of the deepest points."""
     width, say = tolerance(tol), Describer(full)
     check_plot(plot)
+    check_outputs([plot], [file])
     with showing_progress():
         source = Source(file, columns)
         if plot is not None:

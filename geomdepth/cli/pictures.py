@@ -13,7 +13,7 @@ import typer
 
 from geomdepth.cli.output import notify, showing_progress
 from geomdepth.errors import InputError
-from geomdepth.io.files import check_writable, write_bytes
+from geomdepth.io.files import write_bytes
 from geomdepth.plot.style import SIZE, require_matplotlib
 
 if TYPE_CHECKING:
@@ -31,12 +31,11 @@ _DOTS_PER_INCH = 150
 
 
 def check_plot(path: Path | None) -> None:
-    """Fail now, and not after the computation, if the picture could not be saved."""
+    """Fail now, and not after the computation, if the picture could not be drawn."""
     if path is None:
         return
     if path.suffix.lower() not in _METADATA:
         raise InputError(f"--plot needs a name that ends in .png, .svg or .pdf, not {path}")
-    check_writable(path)
     require_matplotlib()
 
 

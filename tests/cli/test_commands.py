@@ -123,3 +123,13 @@ gd.halfspace_depth(triangle.centroid, triangle), gd.tukey_median([(0, 0), (4, 0)
 print({"cvxpy", "sympy", "numba", "hypothesis", "matplotlib", "scipy"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize(
+    "command", [["polytope", "--certificate"], ["depth", "--plot"], ["median", "--plot"]]
+)
+def test_an_output_never_replaces_the_input(tmp_path, command):
+    (path := tmp_path / "grid.svg").write_text(GRID)
+    result = run(command[0], path, command[1], path)
+    assert (result.code, path.read_text()) == (2, GRID)
+    assert "named twice" in result.err
