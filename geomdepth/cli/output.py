@@ -40,7 +40,6 @@ class ExitCode(IntEnum):
     BAD_INPUT = 2
     UNDECIDED = 3
     INTERRUPTED = INTERRUPTED
-    CLOSED_PIPE = 141
 
 
 def printable(text: str) -> str:
@@ -53,15 +52,13 @@ def notify(kind: str, message: object) -> None:
 
 
 def print_lines(lines: Iterable[str]) -> None:
-    """Print results. If the reader has gone, as ``head`` does, stop without a word."""
+    """Print results. If the reader has gone, as ``head`` does, carry on: files may follow."""
     try:
         for line in lines:
             print(line)
         print(end="", flush=True)
     except BrokenPipeError:
-        # Python flushes again on exit, so give it somewhere to write.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise typer.Exit(ExitCode.CLOSED_PIPE) from None
 
 
 def number_text(value: Fraction | int | Enclosure) -> str:

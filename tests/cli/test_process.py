@@ -112,13 +112,15 @@ def test_ctrl_c_stops_a_kernel_that_the_library_runs():
 
 
 @pytest.mark.parametrize(("rows", "options"), [(3, []), (2000, []), (3, ["--json"])])
-def test_a_closed_pipe_is_silent(tmp_path, rows, options):
+def test_a_closed_pipe_is_silent_and_loses_no_file(tmp_path, rows, options):
     reader, writer = os.pipe()
     os.close(reader)
     command = [*PROGRAM, "depth", sample(tmp_path, rows, 1), *options]
+    command += ["--plot", tmp_path / "bag.svg"]
     result = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
-    assert (result.returncode, result.stderr) == (141, b"")
+    assert (result.returncode, b"Error" in result.stderr) == (0, False)
+    assert (tmp_path / "bag.svg").exists()
 
 
 def test_only_the_first_run_says_that_it_compiles(tmp_path):
