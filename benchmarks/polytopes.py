@@ -23,6 +23,7 @@ from benchmarks.inputs import on_sphere
 from benchmarks.timing import print_table, timed
 
 SAGE_SECONDS = 15
+ROUNDS = 7
 
 _SAGE = """
 import json, signal, sys, time
@@ -118,8 +119,11 @@ def sage_centroid(case: Case) -> tuple[float, tuple[Fraction, ...]] | None:
 
 def _rows(ratios: list[float]) -> Iterator[list[object]]:
     for case in cases():
-        seconds, body = timed(partial(ours, case), repeats=3)
-        normaliz_seconds, volume = timed(partial(normaliz_volume, case), repeats=3)
+        seconds = normaliz_seconds = math.inf
+        for _ in range(ROUNDS):  # In turns, so that a slow spell of the machine falls on both.
+            our_time, body = timed(partial(ours, case))
+            their_time, volume = timed(partial(normaliz_volume, case))
+            seconds, normaliz_seconds = min(seconds, our_time), min(normaliz_seconds, their_time)
         sage = sage_centroid(case)
         ratios.append(seconds / normaliz_seconds)
         is_equal = volume == body.volume and (sage is None or sage[1] == body.centroid)

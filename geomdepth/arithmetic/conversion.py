@@ -118,6 +118,8 @@ def as_vector(values: Any, name: str, dim: int | None = None) -> Vector:
     items = [values] if dim == 1 and not is_sequence(values) else entries(values, name)
     if dim is not None and len(items) != dim:
         raise InputError(f"{name} has {len(items)} coordinates, but the dimension is {dim}")
+    if all(type(item) is int for item in items):
+        return tuple(map(Fraction, items))
     return tuple(as_number(item, f"{name}[{i}]") for i, item in enumerate(items))
 
 

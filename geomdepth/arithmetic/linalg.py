@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import cache
+from itertools import repeat
 from operator import mul
 from typing import Any
 
@@ -33,6 +35,8 @@ def primitive(vector: Sequence[int]) -> IntVector:
 def integer_direction(vector: Sequence[Rational]) -> IntVector:
     """The positive multiple of ``vector`` whose entries are coprime integers."""
     scale = math.lcm(*[entry.denominator for entry in vector])
+    if scale == 1:
+        return primitive([entry.numerator for entry in vector])
     return primitive([entry.numerator * (scale // entry.denominator) for entry in vector])
 
 
@@ -44,6 +48,12 @@ def homogeneous(point: Sequence[Rational]) -> IntVector:
 def affine(row: Sequence[int]) -> tuple[Fraction, ...]:
     """The point ``x`` of homogeneous coordinates ``(w, w * x)``."""
     return tuple([Fraction(entry, row[0]) for entry in row[1:]])
+
+
+def affine_rows(rows: Iterable[Sequence[int]]) -> tuple[tuple[Fraction, ...], ...]:
+    """``affine`` of each row. Equal entries, which are common, are made once."""
+    fraction = cache(Fraction)
+    return tuple([tuple(map(fraction, row[1:], repeat(row[0]))) for row in rows])
 
 
 def scaled_floats(vector: Sequence[int]) -> list[float]:
@@ -79,13 +89,17 @@ def echelon(rows: Sequence[Sequence[int]]) -> dict[int, IntVector]:
     return basis
 
 
+def _first_basis(rows: Sequence[Sequence[int]]) -> list[int]:
+    reduced, _, count = fmpz_mat(list(rows)).transpose().rref()
+    columns = iter(range(len(rows)))
+    return [next(j for j in columns if reduced[i, j]) for i in range(count)]
+
+
 def independent_rows(rows: Sequence[Sequence[int]]) -> list[int]:
     """Indices of the earliest rows that form a basis of the span."""
     width = len(rows[0]) if rows else 0
-    found = list(echelon(list(zip(*rows[: 2 * width], strict=True))))
-    if len(found) == width or len(rows) <= 2 * width:
-        return found
-    return list(echelon(list(zip(*rows, strict=True))))
+    found = _first_basis(rows[: 2 * width]) if width else []
+    return found if len(found) == width or len(rows) <= 2 * width else _first_basis(rows)
 
 
 def nullspace(rows: Sequence[Sequence[int]], width: int) -> list[IntVector]:

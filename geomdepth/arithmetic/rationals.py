@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
-from flint import fmpq
+from flint import fmpq, fmpq_mat, fmpz_mat
+
+_ROWS_AT_ONCE = 128
+_ZERO = fmpq()
 
 
 def to_fmpq(value: Fraction | int) -> fmpq:
@@ -22,7 +25,18 @@ def to_fraction(value: fmpq) -> Fraction:
 def balanced_sum(terms: Iterable[fmpq]) -> fmpq:
     """The sum, added in pairs so that long denominators meet only near the end."""
     level = list(terms)
+    if len(level) == 1:
+        return level[0]
     while len(level) > 8:
         odd_one = level[len(level) & ~1 :]
         level = [a + b for a, b in zip(level[::2], level[1::2], strict=False)] + odd_one
-    return sum(level, fmpq())
+    return sum(level, _ZERO)
+
+
+def weighted_sum(weights: Sequence[fmpq], rows: Sequence[Sequence[int]]) -> list[fmpq]:
+    """The sum of the rows times their weights. In a block the columns share one denominator."""
+    blocks = []
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        blocks.append((fmpq_mat([list(weights[part])]) * fmpz_mat(list(rows[part]))).entries())
+    return [balanced_sum(column) for column in zip(*blocks, strict=True)]

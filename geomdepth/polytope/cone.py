@@ -3,29 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 import numpy as np
 from flint import fmpz_mat
 
 from geomdepth import limits
-from geomdepth.arithmetic.linalg import IntVector, dot, primitive, scaled_floats
+from geomdepth.arithmetic.linalg import IntVector, dot, primitive
 from geomdepth.errors import LimitError
 from geomdepth.polytope.bitsets import transpose
+from geomdepth.polytope.signs import maybe_not_positive, rounded
 
 _FILTER_FROM_RAYS = 48
 # A ray takes memory in proportion to its width, so wide ones count as several against the limit.
 _USUAL_WIDTH = 4
 _PAIRS_PER_FACE = 200
-
-
-def _floats(vectors: list[IntVector]) -> np.ndarray:
-    """Positive multiples of the vectors, correctly rounded, whose products cannot overflow."""
-    with suppress(OverflowError):
-        floats = np.array(vectors, np.float64)
-        if np.abs(floats).max() < 2.0**64:
-            return floats
-    return np.array([scaled_floats(vector) for vector in vectors])
 
 
 class Cone:
@@ -101,15 +92,11 @@ class Cone:
         if len(self._floats) < used:
             self._floats = np.resize(self._floats, (2 * used, self.width))
         if fresh := [slot for slot in self._without_floats if slot in self.rays]:
-            self._floats[fresh] = _floats([self.rays[slot] for slot in fresh])
+            self._floats[fresh] = rounded([self.rays[slot] for slot in fresh])
         self._without_floats.clear()
-        floats, normal = self._floats[:used], _floats([row])[0]
-        # Two conversions and a sum of products err by under (width + 3) 2^-53 times the sum of
-        # absolute products. The bound is twice that, and 1e-280 covers underflow.
-        with np.errstate(under="ignore"):
-            error = (self.width + 3) * 2.0**-52 * (np.abs(floats) @ np.abs(normal)) + 1e-280
-            unsure = np.flatnonzero(floats @ normal <= error).tolist()
-        return [slot for slot in unsure if slot in self.rays]
+        normal = rounded([row])[0]
+        unsure = np.flatnonzero(maybe_not_positive(self._floats[:used], normal, np.abs(normal)))
+        return [slot for slot in unsure.tolist() if slot in self.rays]
 
     def _link(self, face: list[int], shared: int = 0) -> None:
         """Find the edges among ``face``, which is all rays tight on the rows ``shared``."""

@@ -1,4 +1,4 @@
-"""The extreme rays of a pointed cone, by cddlib or by the built-in engine."""
+"""The extreme rays of a pointed cone, by cddlib, the built-in engine or a confirmed proposal."""
 
 from __future__ import annotations
 
@@ -9,11 +9,13 @@ from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
-from geomdepth import progress
+from geomdepth import limits, progress
 from geomdepth.arithmetic.linalg import IntVector, dot, independent_rows, integer_direction
+from geomdepth.arithmetic.minors import MOST_ROWS
 from geomdepth.errors import InputError, LimitError
 from geomdepth.polytope.bitsets import bitset
 from geomdepth.polytope.cone import Cone
+from geomdepth.polytope.proposal import confirmed_facets, proposed_boundary
 
 ENGINES = ("auto", "cddlib", "builtin")
 
@@ -23,6 +25,8 @@ _CDDLIB_MAX_RAYS = 150
 _CDDLIB_MAX_ENTRY_BITS = 40
 # pycddlib passes numbers as text, and Python refuses to convert more than 4,300 digits.
 _CDDLIB_MAX_BITS = 14_000
+# Below this, cutting takes far less time than loading SciPy.
+_QHULL_MIN_RAYS = 1_000
 
 
 class DoubleDescription(NamedTuple):
@@ -81,10 +85,24 @@ def chosen_engine(rows: Sequence[IntVector], engine: str) -> str:
     return "cddlib" if small and short and cddlib_available() else "builtin"
 
 
+def _suits_qhull(rows: Sequence[IntVector]) -> bool:
+    """Whether the rows are homogeneous points, and many, but cannot pass the limit unchecked."""
+    dim = len(rows[0]) - 1
+    return (
+        3 <= dim <= MOST_ROWS
+        and _QHULL_MIN_RAYS <= _most_rays(len(rows), dim) <= limits.FACES.value
+        and all(row[0] > 0 for row in rows)
+    )
+
+
 def extreme_rays(rows: Sequence[IntVector], engine: str) -> DoubleDescription:
     """Enumerate ``{y : row . y >= 0}``, whose rows must have full column rank."""
     if chosen_engine(rows, engine) == "cddlib":
         return _by_cddlib(rows)
+    if engine == "auto" and _suits_qhull(rows):
+        simplices = proposed_boundary(rows)
+        if simplices is not None and (found := confirmed_facets(rows, simplices)):
+            return DoubleDescription(*found)
     return _by_cuts(rows)
 
 

@@ -17,7 +17,7 @@ from fractions import Fraction
 from flint import fmpq
 
 from geomdepth import limits
-from geomdepth.arithmetic.rationals import balanced_sum, to_fraction
+from geomdepth.arithmetic.rationals import balanced_sum, to_fraction, weighted_sum
 from geomdepth.polytope.skeleton import Skeleton
 from geomdepth.polytope.triangulation import pulled_faces
 
@@ -29,8 +29,10 @@ def volume_and_centroid(skeleton: Skeleton) -> tuple[Fraction, tuple[Fraction, .
     faces = pulled_faces(skeleton)
     size: dict[int, fmpq] = {}
     for key, face in faces.items():
-        parts = [height * size[base] for height, base in face.bases]
-        size[key] = balanced_sum(parts) if parts else face.own_size
+        if face.bases:
+            size[key] = balanced_sum([height * size[base] for base, height in face.bases.items()])
+        else:
+            size[key] = face.own_size
     whole = next(reversed(faces))
     heights_above: dict[int, list[fmpq]] = {whole: [fmpq(1)]}
     at_vertex: list[list[fmpq]] = [[] for _ in skeleton.points]
@@ -39,17 +41,13 @@ def volume_and_centroid(skeleton: Skeleton) -> tuple[Fraction, tuple[Fraction, .
         through_face = above * size[key]
         for apex in face.apexes:
             at_vertex[apex].append(through_face)
-        for height, base in face.bases:
+        for base, height in face.bases.items():
             heights_above.setdefault(base, []).append(above * height)
     pairs = zip(at_vertex, skeleton.points, strict=True)
-    weighted = [(balanced_sum(sizes) / point[0], point) for sizes, point in pairs]
-    corners = len(skeleton.chart)
-    total = size[whole] * corners
-    centroid = tuple(
-        to_fraction(balanced_sum([weight * point[column] for weight, point in weighted]) / total)
-        for column in range(1, skeleton.width)
-    )
-    return to_fraction(size[whole] / math.factorial(corners - 1)), centroid
+    weights = [balanced_sum(sizes) / point[0] for sizes, point in pairs]
+    total, *moments = weighted_sum(weights, skeleton.points)
+    volume = size[whole] / math.factorial(len(skeleton.chart) - 1)
+    return to_fraction(volume), tuple(to_fraction(moment / total) for moment in moments)
 
 
 def _lowered(exponent: Exponent) -> list[tuple[int, Exponent]]:
@@ -77,7 +75,7 @@ def monomial_integrals(
     series_of: dict[int, list[fmpq]] = {}
     for key, face in pulled_faces(skeleton).items():
         series = [
-            balanced_sum([height * series_of[base][i] for height, base in face.bases])
+            balanced_sum([height * series_of[base][i] for base, height in face.bases.items()])
             for i in range(len(terms))
         ]
         series[0] += face.own_size

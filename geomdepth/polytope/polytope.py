@@ -10,7 +10,7 @@ from typing import Any
 
 from geomdepth.arithmetic.conversion import Rows, Vector, as_rows, as_vector, row_width
 from geomdepth.arithmetic.immutable import Immutable
-from geomdepth.arithmetic.linalg import IntVector, affine, dot, homogeneous, integer_direction
+from geomdepth.arithmetic.linalg import IntVector, affine_rows, dot, homogeneous, integer_direction
 from geomdepth.errors import EmptyError, InputError
 from geomdepth.polytope.enumeration import DoubleDescription, check_engine
 from geomdepth.polytope.halfspace import Halfspace, as_halfspace, from_slack_row, slack_row
@@ -101,7 +101,7 @@ class Polytope(Immutable):
     @cached_property
     def vertices(self) -> Rows:
         """The vertices, sorted."""
-        return tuple(map(affine, self._skeleton.points))
+        return affine_rows(self._skeleton.points)
 
     @cached_property
     def facets(self) -> tuple[Halfspace, ...]:

@@ -65,34 +65,38 @@ def _irredundant(found: DoubleDescription) -> dict[int, int]:
     first_row = {rays: row for row, rays in enumerate(on_row) if rays not in (0, all_rays)}
     facets = {}
     for rays, row in first_row.items():
-        covering = -1
-        for ray in members(rays):
+        covering, untried = -1, rays
+        while untried and covering != 1 << row:
+            ray = untried.bit_length() - 1
             covering &= found.tight[ray]
+            untried ^= 1 << ray
         if all(on_row[other] in (rays, all_rays) for other in members(covering)):
             facets[row] = rays
     return facets
 
 
-def _canonical(points: Sequence[IntVector], facets: Iterable[tuple[IntVector, int]]) -> Skeleton:
-    """Sort the vertices, find the affine hull, and reduce the facets by its equations."""
-    width = len(points[0])
+def _order(points: Sequence[IntVector]) -> list[int]:
+    """The indices of the points, sorted by their affine coordinates."""
     # Points with one denominator, such as whole ones, sort as they are.
     keys = points if len({point[0] for point in points}) == 1 else list(map(_POINT_ORDER, points))
-    order = sorted(range(len(points)), key=keys.__getitem__)
-    place = {old: new for new, old in enumerate(order)}
+    return sorted(range(len(points)), key=keys.__getitem__)
+
+
+def _canonical(points: Sequence[IntVector], facets: Iterable[tuple[int, IntVector]]) -> Skeleton:
+    """Find the affine hull of sorted vertices, and reduce the facets by its equations."""
+    width = len(points[0])
     span = echelon([points[i] for i in independent_rows(points)])
     equations = nullspace(list(span.values()), width) if len(span) < width else []
     solved_for = [column for column in range(width) if column not in span]
-    reduced = []
-    for row, on_facet in facets:
-        for column, equation in zip(solved_for, equations, strict=True):
+    reduced = sorted(facets)
+    for column, equation in zip(solved_for, equations, strict=True):
+        for i, (on_facet, row) in enumerate(reduced):
             pairs = zip(row, equation, strict=True)
             row = primitive([equation[column] * a - row[column] * b for a, b in pairs])
-        reduced.append((bitset([place[i] for i in members(on_facet)]), row))
-    reduced.sort()
+            reduced[i] = on_facet, row
     return Skeleton(
         width,
-        tuple(points[i] for i in order),
+        tuple(points),
         tuple(row for _, row in reduced),
         tuple(on_facet for on_facet, _ in reduced),
         tuple(equations),
@@ -104,8 +108,10 @@ def from_cone(found: DoubleDescription, width: int) -> Skeleton:
     """The polytope whose vertices are the rays, all of which have ``w > 0``."""
     if not found.rays:
         return Skeleton(width)
-    facets = _irredundant(found)
-    return _canonical(found.rays, [(found.rows[row], rays) for row, rays in facets.items()])
+    order = _order(found.rays)
+    points, tight = [found.rays[i] for i in order], [found.tight[i] for i in order]
+    facets = _irredundant(DoubleDescription(found.rows, points, tight))
+    return _canonical(points, [(on_facet, found.rows[row]) for row, on_facet in facets.items()])
 
 
 def _line_through(a: IntVector, b: IntVector) -> IntVector:
@@ -138,14 +144,14 @@ def from_points(points: Iterable[IntVector], width: int, engine: str) -> Skeleto
     full_point = {tuple([point[column] for column in chart]): point for point in distinct}
     # The facets are the extreme rays of the cone of rows that hold on every point.
     rows = list(full_point)
-    engine = chosen_engine(rows, engine)
-    planar = len(chart) == 3 and engine == "builtin"
+    planar = len(chart) == 3 and chosen_engine(rows, engine) == "builtin"
     found = _planar_hull(rows) if planar else extreme_rays(rows, engine)
-    on_vertex = _irredundant(found)
-    incidence = transpose(list(on_vertex.values()), len(found.rays))
+    on_vertex = {full_point[found.rows[row]]: rays for row, rays in _irredundant(found).items()}
+    unsorted = list(on_vertex)
+    vertices = [unsorted[i] for i in _order(unsorted)]
+    incidence = transpose([on_vertex[vertex] for vertex in vertices], len(found.rays))
     facets = found.rays if len(chart) == width else [spread(r, chart, width) for r in found.rays]
-    vertices = [full_point[found.rows[row]] for row in on_vertex]
-    return _canonical(vertices, zip(facets, incidence, strict=True))
+    return _canonical(vertices, zip(incidence, facets, strict=True))
 
 
 def unbounded(ray: Sequence[int]) -> UnboundedError:

@@ -7,13 +7,15 @@ vertex. Each path down the graph is one simplex: a cube has d! paths, but only 2
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from flint import fmpq
 
 from geomdepth import limits, progress
-from geomdepth.arithmetic.linalg import determinant, dot, primitive
+from geomdepth.arithmetic.linalg import IntVector, determinant, dot, primitive
+from geomdepth.arithmetic.minors import chosen_minors
 from geomdepth.errors import LimitError
 from geomdepth.polytope.bitsets import lowest, maximal, members
 from geomdepth.polytope.skeleton import Skeleton
@@ -28,11 +30,11 @@ class Pulled(NamedTuple):
     """A face of dimension k. Its size is k! times its volume, projected on its own chart.
 
     A simplex has all its vertices as ``apexes``, and its size as ``own_size``. Any other face
-    has one apex, and its size is the sum of ``height * size`` over its ``bases``.
+    has one apex, and its size is the sum of ``height * size`` over ``bases``, which holds heights.
     """
 
     apexes: Simplex
-    bases: list[tuple[fmpq, int]]
+    bases: dict[int, fmpq]
     own_size: fmpq
 
 
@@ -42,70 +44,83 @@ def simplex_size(points: Iterable[Sequence[int]]) -> fmpq:
     return fmpq(abs(determinant(rows)), math.prod([row[0] for row in rows]))
 
 
+def _measured(points: Sequence[IntVector], charts: dict[int, IntVector]) -> dict[int, Pulled]:
+    """Simplices of one dimension, from the chart of each."""
+    corners, scales = [tuple(members(face)) for face in charts], [point[0] for point in points]
+    minors = chosen_minors(points, corners, list(charts.values()))
+    return {
+        face: Pulled(simplex, {}, fmpq(abs(minor), math.prod(map(scales.__getitem__, simplex))))
+        for face, simplex, minor in zip(charts, corners, minors, strict=True)
+    }
+
+
 def pulled_faces(skeleton: Skeleton) -> dict[int, Pulled]:
     """The faces that pulling meets, by vertex set, each after its bases; the polytope is last."""
-    faces: dict[int, Pulled] = {}
     points, most_faces = skeleton.points, limits.FACES.value
-
-    def add_simplex(face: int, chart: tuple[int, ...]) -> None:
-        vertices = tuple(members(face))
-        size = simplex_size([[points[v][column] for column in chart] for v in vertices])
-        faces[face] = Pulled(vertices, [], size)
+    whole = (1 << len(points)) - 1
+    if len(points) == len(skeleton.chart):
+        return _measured(points, {whole: skeleton.chart})
+    faces: dict[int, Pulled] = {}
+    simplex_charts: defaultdict[int, dict[int, IntVector]] = defaultdict(dict)
+    seen: set[int] = set()
+    # With each vertex on the fewest facets possible, faces that meet do so in a facet of each.
+    is_simple = sum(map(int.bit_count, skeleton.incidence)) == len(points) * (
+        len(skeleton.chart) - 1
+    )
 
     def visit(face: int, chart: tuple[int, ...], facets: dict[int, Sequence[int]]) -> None:
         """The facets' rows are zero outside the chart."""
         apex = lowest(face)
-        apex_point, bases = points[apex], []
+        apex_point, apex_flag, bases = points[apex], 1 << apex, {}
         for base, row in facets.items():
-            if base >> apex & 1:
+            if base & apex_flag:
                 continue
             # Solving for the last column in use gives a face the same chart along every path.
             place = len(chart) - 1
             while not row[chart[place]]:
                 place -= 1
             solved = chart[place]
-            bases.append((fmpq(dot(row, apex_point), abs(row[solved]) * apex_point[0]), base))
-            if base not in faces:
+            bases[base] = fmpq(dot(row, apex_point), abs(row[solved]) * apex_point[0])
+            if base not in seen:
+                seen.add(base)
                 base_chart = chart[:place] + chart[place + 1 :]
                 if base.bit_count() == len(base_chart):
-                    add_simplex(base, base_chart)
+                    simplex_charts[len(base_chart)][base] = base_chart
                 else:
-                    visit(base, base_chart, _facets_within(base, len(base_chart), solved, facets))
+                    within = _facets_within(base, len(base_chart), solved, facets, is_simple)
+                    visit(base, base_chart, within)
         faces[face] = Pulled((apex,), bases, _NOTHING)
-        if len(faces) > most_faces:
-            limits.FACES.check(len(faces), "too many faces to measure")
-        progress.report("measuring faces", len(faces))
+        if len(seen) > most_faces:
+            limits.FACES.check(len(seen), "too many faces to measure")
+        progress.report("measuring faces", len(seen))
 
-    whole = (1 << len(points)) - 1
-    if len(points) == len(skeleton.chart):
-        add_simplex(whole, skeleton.chart)
-        return faces
     try:
         visit(whole, skeleton.chart, dict(zip(skeleton.incidence, skeleton.facets, strict=True)))
     except RecursionError:
         raise LimitError("the dimension is too high: raise sys.setrecursionlimit") from None
-    return faces
+    measured: dict[int, Pulled] = {}
+    for charts in simplex_charts.values():
+        measured |= _measured(points, charts)
+    return measured | faces
 
 
 def _facets_within(
-    base: int, width: int, solved: int, facets: dict[int, Sequence[int]]
+    base: int, width: int, solved: int, facets: dict[int, Sequence[int]], is_simple: bool
 ) -> dict[int, Sequence[int]]:
     """The facets of ``base``, with column ``solved`` eliminated, from those of a face above it."""
-    plane = facets[base] if facets[base][solved] > 0 else [-entry for entry in facets[base]]
-    lead, result = plane[solved], {}
+    plane, least = facets[base], width - 1
     meeting = {
-        ridge: row
-        for other, row in facets.items()
-        if (ridge := other & base).bit_count() >= width - 1
+        ridge: row for other, row in facets.items() if (ridge := other & base).bit_count() >= least
     }
     del meeting[base]
-    for ridge in maximal(meeting):
-        row = meeting[ridge]
-        if factor := row[solved]:
+    if not is_simple:
+        meeting = {ridge: meeting[ridge] for ridge in maximal(meeting)}
+    lead, sign = abs(plane[solved]), 1 if plane[solved] > 0 else -1
+    for ridge, row in meeting.items():
+        if factor := row[solved] * sign:
             row = [lead * a - factor * b for a, b in zip(row, plane, strict=True)]
-            row = row if lead == 1 else primitive(row)
-        result[ridge] = row
-    return result
+            meeting[ridge] = row if lead == 1 else primitive(row)
+    return meeting
 
 
 def boundary_simplices(skeleton: Skeleton) -> list[list[Simplex]]:
