@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from hypothesis.strategies import DrawFn, SearchStrategy
 
 from geomdepth.arithmetic.conversion import Rows, Vector, as_integer
+from geomdepth.arithmetic.enclosure import as_enclosure
 from geomdepth.arithmetic.linalg import (
     IntVector,
     Rational,
@@ -56,6 +57,8 @@ _TILTS = st.sampled_from([Fraction(0), Fraction(0), Fraction(1, 10_000), Fractio
 _FLOORS = st.sampled_from([Fraction(1), Fraction(1, 3), Fraction(1, 20), Fraction(1, 1000)])
 _SPREADS = st.sampled_from([1, 2, 3, 5, 10, 15])
 _NARROWINGS = st.sampled_from([1, 1, 10, 100])
+# Each cut through an exact centroid multiplies the digits, by hundreds under a heavy tail.
+_LONG_DENOMINATOR = 10**300
 _PRIORS = ("polytope", "ball", "power", "exponential", "sample")
 
 
@@ -290,9 +293,11 @@ def gammas(*, log_concave: bool = False) -> SearchStrategy[Gamma]:
 
 
 def _rough_centroid(measure: Measure) -> Vector:
-    """The centroid, with short fractions in the place of enclosures."""
+    """The centroid, with short fractions in the place of enclosures and of very long ones."""
     return tuple(
-        c if isinstance(c, Fraction) else c.midpoint.limit_denominator(10**6)
+        c
+        if isinstance(c, Fraction) and c.denominator < _LONG_DENOMINATOR
+        else as_enclosure(c).midpoint.limit_denominator(10**6)
         for c in measure.centroid
     )
 

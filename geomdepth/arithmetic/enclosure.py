@@ -63,7 +63,8 @@ class Enclosure:
     def __init__(self, lower: Any, upper: Any) -> None:
         object.__setattr__(self, "lower", as_number(lower, "lower"))
         object.__setattr__(self, "upper", as_number(upper, "upper"))
-        if self.lower > self.upper:
+        # Equality is quick to see, while ordering long fractions takes two long products.
+        if self.lower != self.upper and self.lower > self.upper:
             ends = f"{short_text(self.lower)} is above upper {short_text(self.upper)}"
             raise InputError(f"lower {ends}")
 
@@ -130,12 +131,15 @@ class Enclosure:
         same = self.lower == self.upper == other.lower == other.upper
         return self._decide(other, "==", same, self.upper < other.lower or other.upper < self.lower)
 
+    def _ends(self) -> tuple[Fraction, ...]:
+        return (self.lower,) if self.is_exact else (self.lower, self.upper)
+
     def _times(self, other: Enclosure) -> Enclosure:
-        products = [a * b for a in (self.lower, self.upper) for b in (other.lower, other.upper)]
+        products = [a * b for a in self._ends() for b in other._ends()]
         return Enclosure(min(products), max(products))
 
     def _reciprocal(self) -> Enclosure:
-        if self.lower < self.upper and 0 in self:
+        if not self.is_exact and 0 in self:
             raise UndecidedError(f"cannot divide by {self}, which may be 0")
         return Enclosure(1 / self.upper, 1 / self.lower)
 
