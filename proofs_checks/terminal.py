@@ -1,4 +1,4 @@
-"""Results as text: a table, then errata and notes, then whatever went wrong."""
+"""Results as text: notes and errata, then the table and what went wrong, which stay on screen."""
 
 from __future__ import annotations
 
@@ -104,15 +104,15 @@ def _notes(result: Result) -> Iterator[str]:
 
 
 def _lines(results: Sequence[Result]) -> Iterator[str]:
-    yield from _table(results)
     sections = {
-        "Errata, each confirmed by a counterexample": _errata,
-        "Checked once": _facts,
         "Notes": _notes,
+        "Checked once": _facts,
+        "Errata, each confirmed by a counterexample": _errata,
     }
     for title, section in sections.items():
         if lines := [line for result in results for line in section(result)]:
-            yield from ("", title, *lines)
+            yield from (title, *lines, "")
+    yield from _table(results)
     for result in results:
         for problem in result.problems:
             yield from ("", f"{problem.status.capitalize()}: {problem.message}")

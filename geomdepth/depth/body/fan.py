@@ -178,5 +178,5 @@ def _rounding(fan: Fan) -> fmpq_mat:
     covariance = second / ((count + 1) * (count + 2)) - np.outer(mean, mean)
     covariance += np.eye(fan.n) * 2.0**-40
     whitening = np.triu(np.linalg.inv(np.linalg.cholesky(covariance)).T)
-    rounded = np.ceil(whitening * 2**_ROUNDNESS_BITS).astype(np.int64)
+    rounded = np.rint(whitening * 2**_ROUNDNESS_BITS).astype(np.int64)
     return bounding * fmpq_mat(rounded.tolist()) / 2**_ROUNDNESS_BITS
