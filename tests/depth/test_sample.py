@@ -153,6 +153,16 @@ def test_the_lp_method_settles_a_shallow_point_in_ten_dimensions():
     assert 1 <= count_with_witness(x, points, method="lp") == count_with_witness(x, points) <= 9
 
 
+@pytest.mark.parametrize("number", [float, round, lambda x: F(round(x), 3)])
+@pytest.mark.parametrize("dim", [2, 3, 4])
+def test_row_order_does_not_change_the_witness(dim, number):
+    rng = np.random.default_rng(dim)
+    points = [list(map(number, row)) for row in rng.normal(0, 4, (200, dim)).tolist()]
+    shuffled = [points[i] for i in rng.permutation(len(points))]
+    for query in points[:5]:
+        assert gd.halfspace_depth(query, shuffled) == gd.halfspace_depth(query, points)
+
+
 def test_threads_change_nothing():
     points = np.random.default_rng(0).normal(size=(300, 3))
     sample, expected = gd.Empirical(points), gd.depth_counts(points, points, threads=1)

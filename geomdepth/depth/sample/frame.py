@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -35,25 +35,30 @@ _THINNESS_PROBE = 256
 
 
 def _distinct_rows(table: Table, odds: IntVector | None) -> tuple[np.ndarray, np.ndarray]:
-    """One index for each distinct row of positive weight, and the total weight of its copies."""
+    """One index for each distinct row of positive weight, and the total weight of its copies.
+
+    Their order depends only on the rows' values, so that shuffling cannot change a witness.
+    """
     if odds is None:
         weights = np.ones(table.count, np.int64)
     else:
         weights = np.array(odds, np.int64 if sum(odds) < 2**62 else object)
     if table.floats is None:
-        first: dict[Vector, int] = {}
-        totals: Counter[int] = Counter()
-        for index, (row, weight) in enumerate(zip(table.rows, weights.tolist(), strict=True)):
-            totals[first.setdefault(row, index)] += weight
-        indices, weights = np.array(list(totals)), np.array(list(totals.values()), weights.dtype)
-    elif np.diff(np.sort(table.floats[:, 0])).all():
-        indices = np.arange(table.count)
+        keys = [tuple(map(Fraction.as_integer_ratio, row)) for row in table.rows]
+        order = np.array(sorted(range(table.count), key=keys.__getitem__))
+        differs = np.array([keys[i] != keys[j] for i, j in pairwise(order.tolist())], bool)
     else:
-        order = np.lexsort(table.floats.T)
-        ordered = table.floats[order]
-        starts = np.flatnonzero(np.r_[True, (ordered[1:] != ordered[:-1]).any(axis=1)])
-        indices, weights = order[starts], np.add.reduceat(weights[order], starts)
-    return (indices, weights) if odds is None else (indices[weights > 0], weights[weights > 0])
+        order = np.argsort(table.floats[:, 0])
+        differs = np.diff(table.floats[order, 0]) != 0
+        if not differs.all():
+            order = np.lexsort(table.floats.T)
+            ordered = table.floats[order]
+            differs = (ordered[1:] != ordered[:-1]).any(axis=1)
+    if odds is None and differs.all():
+        return order, weights
+    starts = np.flatnonzero(np.r_[True, differs])
+    indices, weights = order[starts], np.add.reduceat(weights[order], starts)
+    return indices[weights > 0], weights[weights > 0]
 
 
 class Frame:
