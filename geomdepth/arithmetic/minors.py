@@ -29,6 +29,11 @@ def stackable(rows: Sequence[IntVector], size: int) -> np.ndarray:
     return np.array(rows, np.int64 if squared_bound < 1 << 126 else object)
 
 
+def suits_expansion(table: np.ndarray, size: int) -> bool:
+    """Whether ``maximal_minors`` is quicker than elimination on ``size`` rows of the table."""
+    return size <= (_MOST_LONG_ROWS if table.dtype == object else MOST_ROWS)
+
+
 def maximal_minors(matrices: np.ndarray) -> list[np.ndarray]:
     """For each choice of columns, in lexicographic order, that minor of every matrix.
 
@@ -55,7 +60,7 @@ def chosen_minors(
     size = len(rows[0])
     if len(rows) >= _LEAST_BATCH and size <= MOST_ROWS:
         table = stackable(matrix, size)
-        if table.dtype != object or size <= _MOST_LONG_ROWS:
+        if suits_expansion(table, size):
             down, across = np.array(rows)[:, :, None], np.array(columns)[:, None, :]
             stacks = (table[down[part], across[part]] for part in batches(len(rows)))
             return [minor for stack in stacks for minor in maximal_minors(stack)[0].tolist()]

@@ -28,7 +28,7 @@ def lowest(bits: int) -> int:
 
 def bitset(indices: Iterable[int]) -> int:
     """The set of some distinct indices."""
-    return sum([1 << index for index in indices])
+    return sum(1 << index for index in indices)
 
 
 def _transpose_by_table(sets: Sequence[int], count: int) -> list[int]:

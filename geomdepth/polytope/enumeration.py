@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from geomdepth import limits, progress
 from geomdepth.arithmetic.linalg import IntVector, dot, independent_rows, integer_direction
-from geomdepth.arithmetic.minors import MOST_ROWS
+from geomdepth.arithmetic.minors import MOST_ROWS, stackable, suits_expansion
 from geomdepth.errors import InputError, LimitError
 from geomdepth.polytope.bitsets import bitset
 from geomdepth.polytope.cone import Cone
@@ -92,6 +92,7 @@ def _suits_qhull(rows: Sequence[IntVector]) -> bool:
         3 <= dim <= MOST_ROWS
         and _QHULL_MIN_RAYS <= _most_rays(len(rows), dim) <= limits.FACES.value
         and all(row[0] > 0 for row in rows)
+        and suits_expansion(stackable(rows, dim), dim)
     )
 
 

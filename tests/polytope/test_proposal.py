@@ -23,14 +23,24 @@ def on_sphere(count, dim):
     return points / np.linalg.norm(points, axis=1)[:, None]
 
 
-@pytest.mark.parametrize(("dim", "count"), [(3, 600), (4, 80), (5, 40), (6, 25), (7, 22)])
-@pytest.mark.parametrize("radius", [3, 1000, 10**7, None])
+@pytest.mark.parametrize(
+    ("dim", "count", "radius"),
+    [(*size, radius) for size in [(3, 600), (4, 80)] for radius in (3, 1000, 10**7, None)]
+    + [(*size, radius) for size in [(5, 40), (6, 25), (7, 22)] for radius in (3, 400)],
+)
 def test_a_proposal_alone_gives_the_built_in_engine_s_hull(monkeypatch, dim, count, radius):
     points = on_sphere(count, dim) if radius is None else np.rint(radius * on_sphere(count, dim))
     expected = hull(points, "builtin")
     monkeypatch.setattr(enumeration, "_QHULL_MIN_RAYS", 0)
     monkeypatch.delattr(enumeration, "_by_cuts")
     assert hull(points) == expected
+
+
+def test_long_numbers_in_many_dimensions_are_not_sent_to_qhull(monkeypatch):
+    monkeypatch.delattr(enumeration, "proposed_boundary")
+    shift = [F(1, 10**100 + j) for j in range(7)]
+    on_axes = [[t * (i == j) + shift[j] for j in range(7)] for i in range(7) for t in range(16)]
+    assert hull(on_axes).volume == F(15**7, 5040)
 
 
 def test_inequalities_round_the_origin_may_be_unbounded(monkeypatch):
