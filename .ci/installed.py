@@ -10,7 +10,6 @@ from fractions import Fraction
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
-PIP = (sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check")
 
 
 def require(condition: bool, failure: str) -> None:
@@ -22,11 +21,12 @@ def main(folder: Path) -> None:
     def run(*command: object) -> str:
         return subprocess.check_output(list(map(str, command)), cwd=folder, text=True)
 
-    # Building from a git URL shows that nothing needed is left uncommitted.
-    run(*PIP, "wheel", "--no-deps", f"git+{CHECKOUT.as_uri()}")
-    run(sys.executable, "-m", "venv", "--without-pip", "venv")
+    run(sys.executable, "-m", "venv", "venv")
     python, program = folder / "venv/bin/python", folder / "venv/bin/geomdepth"
-    run(*PIP, "--python", python, "install", "--no-compile", *folder.glob("*.whl"))
+    pip = (python, "-m", "pip", "--quiet", "--disable-pip-version-check")
+    # Building from a git URL shows that nothing needed is left uncommitted.
+    run(*pip, "wheel", "--no-deps", f"git+{CHECKOUT.as_uri()}")
+    run(*pip, "install", "--no-compile", *folder.glob("*.whl"))
     found = run(python, "-c", "import importlib.util as u; print(u.find_spec('cdd'))")
     require(found == "None\n", "pycddlib came with it")
 
