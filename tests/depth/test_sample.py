@@ -160,7 +160,9 @@ def test_row_order_does_not_change_the_witness(dim, number):
     points = [list(map(number, row)) for row in rng.normal(0, 4, (200, dim)).tolist()]
     shuffled = [points[i] for i in rng.permutation(len(points))]
     for query in points[:5]:
-        assert gd.halfspace_depth(query, shuffled) == gd.halfspace_depth(query, points)
+        found, expected = gd.halfspace_depth(query, shuffled), gd.halfspace_depth(query, points)
+        assert found == expected
+        assert found.halfspace == expected.halfspace
 
 
 def test_threads_change_nothing():

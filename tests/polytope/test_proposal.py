@@ -3,7 +3,7 @@ from itertools import combinations, product
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import geomdepth as gd
@@ -103,6 +103,7 @@ def test_the_smallest_overhang_is_seen(scale):
 
 
 @given(st.integers(1, 70).flatmap(lambda n: st.lists(st.sets(st.integers(0, n)), max_size=40)))
+@example([set(range(j, 71, 1 + j % 3)) for j in range(21)])  # Dense enough for the table of bits.
 def test_transposing_sets_of_any_density(sets):
     holders = transpose([sum(2**i for i in indices) for indices in sets], 71)
     assert holders == [sum(2**j for j, held in enumerate(sets) if i in held) for i in range(71)]
